@@ -12,6 +12,13 @@ export interface Gate {
   uses?: string[];
 }
 
+/** A `setup` command. */
+export interface SetupCommand {
+  run: string;
+  /** Globs of all that it reads. It then runs again only when one of them changes. */
+  inputs?: string[];
+}
+
 /** Every layer merged, with defaults and detected commands filled in. Plain JSON. */
 export interface Settings {
   /** `NAME` or `NAME:MODEL`, one per attempt; the last serves every later one. Never empty. */
@@ -24,14 +31,14 @@ export interface Settings {
   runners: Record<string, { command?: string[] | undefined; acp?: string[] | undefined }>;
   rigor: Rigor;
   verify: Gate[];
-  setup: string[];
+  setup: SetupCommand[];
   /** None is set, and the checkout has nothing to install. A line may change that, by adding the first dependency. */
   detectsSetup?: boolean;
   teardown: string[];
   /** Patterns in .gitignore syntax. */
   copy: string[];
-  /** Patterns in .gitignore syntax. */
-  keep: string[];
+  /** Patterns in .gitignore syntax. Unset: the caches that their own tools keep right. */
+  keep?: string[];
   passEnv: string[];
   deliver: DeliveryMode;
   base?: string;

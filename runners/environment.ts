@@ -33,12 +33,6 @@ const RUNNER_KEYS = anyOf(`ANTHROPIC_(API_KEY|AUTH_TOKEN|FOUNDRY_API_KEY) CLAUDE
 const PLACES = anyOf(`.*PATH npm_.* PERL5LIB RUBYLIB PYTHONHOME GEM_HOME GOBIN GOWORK BUNDLE_GEMFILE CARGO_TARGET_DIR
   CARGO_MANIFEST_DIR CONDA_PREFIX UV_PROJECT(_ENVIRONMENT)? PROJECT_CWD PNPM_SCRIPT_SRC_DIR`);
 
-const SECRET_NAME =
-  /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|PAT)(_|$)|(TOKEN|PASSWORD)$/i;
-const NAMES_SOMETHING_ELSE = /^GIT_CONFIG_KEY_|_(FILE|PATH|DIR|URL|NAME)$/i;
-/** Masking a shorter value, such as "1" or "true", would garble logs and hide nothing. */
-export const SHORTEST_SECRET = 8;
-
 /** The user's environment, less forge tokens and whatever would lead a session back into their checkout. */
 export function sessionEnvironment({ env, checkout, passEnv }: EnvironmentSource): Record<string, string> {
   const roots = [checkout, ...(env.VIRTUAL_ENV && !passEnv.includes("VIRTUAL_ENV") ? [env.VIRTUAL_ENV] : [])];
@@ -57,15 +51,6 @@ export function commandEnvironment(source: EnvironmentSource): Record<string, st
   const entries = Object.entries(sessionEnvironment(source));
   const kept = entries.filter(([name]) => source.passEnv.includes(name) || !RUNNER_KEYS.test(name));
   return { ...Object.fromEntries(kept), CI: "1" };
-}
-
-/** The values to mask in logs, longest first, so that one which contains another is masked whole. */
-export function secretValues(env: Record<string, string | undefined>): string[] {
-  const values = Object.entries(env)
-    .filter(([name]) => SECRET_NAME.test(name) && !NAMES_SOMETHING_ELSE.test(name))
-    .map(([, value]) => value?.trim() ?? "")
-    .filter((value) => value.length >= SHORTEST_SECRET);
-  return [...new Set(values)].sort((a, b) => b.length - a.length);
 }
 
 function filterVariable(name: string, value: string, leadsBack: (path: string) => boolean): string | undefined {

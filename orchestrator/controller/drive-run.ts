@@ -70,7 +70,7 @@ async function announce({ run, agents, all }: Workshop, { detected }: Intent): P
     agents: await agents.describe(open, record.role),
     isReviewed: open.some((spec) => isReviewed(settings, spec)),
     gates: commands((own) => own.verify.map((gate) => gate.run)),
-    setup: commands((own) => own.setup),
+    setup: commands((own) => own.setup.map((step) => step.run)),
     detected,
     destination: record.review?.fix === false ? "" : destinationOf(record),
   });

@@ -176,11 +176,20 @@ export class Repository implements Location {
     return changes;
   }
 
+  /** Keeps a commit from git's garbage collection, under one of a run's own names. */
+  pin(name: string, commit: string): Promise<void> {
+    return this.setOwnRef(name, commit);
+  }
+
+  pinned(name: string): Promise<string | undefined> {
+    return this.resolve(name);
+  }
+
   /**
-   * Points one of autobuild's own refs, or a slot's HEAD, at a commit. The caller holds the lock that makes it the
+   * Points a ref that is autobuild's own, such as a slot's HEAD, at a commit. The caller holds the lock that makes it the
    * ref's only writer, so a `.lock` file there was left by a killed process.
    */
-  async pin(ref: string, commit: string): Promise<void> {
+  async setOwnRef(ref: string, commit: string): Promise<void> {
     rmSync(join(this.commonDir, `${ref}.lock`), { force: true });
     await this.batches.refs.ask(`start\nupdate ${ref} ${commit}\ncommit\n`, ({ tail }) =>
       tail.endsWith("commit: ok\n"),

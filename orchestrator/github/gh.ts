@@ -1,6 +1,6 @@
 import { firstLine } from "../../briefs/text.js";
 import { UserError } from "../../briefs/user-error.js";
-import { secretValues } from "../../runners/environment.js";
+import { secretValues } from "../../runners/secret-values.js";
 import { masker } from "../secrets/mask.js";
 
 const TIMEOUT_MS = 2 * 60_000;

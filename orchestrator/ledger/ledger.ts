@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import type { RunRecord, SlotRecord } from "./records.js";
+import type { RunRecord } from "./records.js";
 import { RunLedger } from "./run-ledger.js";
 import { migrate } from "./schema.js";
+import type { SlotRecord } from "./slot-record.js";
 import { parseRows, Sqlite } from "./sqlite.js";
 
 export function ledgerFolder(commonDir: string): string {

@@ -155,34 +155,6 @@ export interface SessionRecord {
   conversation?: Conversation | undefined;
 }
 
-/** Whose work is in the slot, and where it must be saved before anyone else gets in. */
-export interface Tenant {
-  ref: string;
-  baseline: string;
-}
-
-/** What is known about a slot between uses, and after a crash. */
-export interface SlotRecord {
-  tenant?: Tenant | undefined;
-  /** Why the pool must pass it over: a person has claimed it, or it has changes that no snapshot can hold. */
-  keptFor?: "claim" | "unsaved" | undefined;
-  /** Those changes, for a line whose controller was killed before it heard of them. */
-  unsaved?: { ref: string; paths: string[]; worktree: string } | undefined;
-  /** The files are exactly those of the private index, besides what the lists below name. */
-  isTidy: boolean;
-  /** What setup last ran, a tree with the manifests that it saw, and the folders that it left, which may be empty. */
-  setup?: { commands: string[]; tree: string; folders: string[] } | undefined;
-  /** What setup created. */
-  installed: string[];
-  /** Those of them that setup itself made as symlinks. */
-  links: string[];
-  copied: string[];
-  /** What `keep` spared. */
-  caches: string[];
-  /** To run before the slot is given back. */
-  teardown: string[];
-}
-
 export interface Agent {
   runner: string;
   roles: ("build" | "review")[];

@@ -1,5 +1,5 @@
-import { SHORTEST_SECRET } from "../../runners/environment.js";
 import type { Mask } from "../../runners/runner.js";
+import { SHORTEST_SECRET } from "../../runners/secret-values.js";
 
 const URL_PASSWORD = /(?<=:\/\/[^\s:/@]{0,100}:)[^\s/@]{1,200}(?=@)/g;
 

@@ -1,6 +1,6 @@
 import type { Settings } from "../../briefs/settings.js";
-import { SHORTEST_SECRET, secretValues } from "../../runners/environment.js";
 import type { Mask } from "../../runners/runner.js";
+import { SHORTEST_SECRET, secretValues } from "../../runners/secret-values.js";
 import type { Repository } from "../git/repository.js";
 import { findCopies } from "../worktrees/ignored-files.js";
 import { type CopiedValue, copiedValues } from "./copied-values.js";

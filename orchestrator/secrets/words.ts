@@ -3,7 +3,7 @@ import type { ReadPlan } from "../../briefs/read-plan.js";
 import type { Settings } from "../../briefs/settings.js";
 import { checkWords } from "../../briefs/text.js";
 import { UserError } from "../../briefs/user-error.js";
-import { SHORTEST_SECRET, secretValues } from "../../runners/environment.js";
+import { SHORTEST_SECRET, secretValues } from "../../runners/secret-values.js";
 import { type Secret, scanForSecrets } from "./scan.js";
 
 const CREDENTIAL_NAME = /(API|ACCESS|PRIVATE)_?KEY|TOKEN|SECRET|PASS|CREDENTIAL|(^|_)PAT(_|$)/i;
@@ -55,7 +55,7 @@ export async function refuseKeysInCommands(
 ): Promise<void> {
   const commands = {
     verify: [...settings, ...lines].flatMap(({ verify }) => verify.map(({ run }) => run)),
-    setup: settings.flatMap(({ setup }) => setup),
+    setup: settings.flatMap(({ setup }) => setup.map(({ run }) => run)),
     teardown: settings.flatMap(({ teardown }) => teardown),
     regenerate: settings.flatMap(({ regenerate }) => Object.values(regenerate)),
     runners: settings.flatMap(({ runners }) =>

@@ -9,7 +9,6 @@ import { findOutsideServices } from "../detection/outside-services.js";
 import { RootFiles } from "../detection/root-files.js";
 import {
   allowedCommands,
-  BUILD_CACHES,
   DEFAULT_BUDGET_USD,
   DEFAULT_IDLE,
   DEFAULT_TIMEOUT,
@@ -45,8 +44,14 @@ export function loadSettings(request: SettingsRequest): LoadedSettings {
   const found = written.verify && written.setup ? { verify: [], setup: [] } : detectCommands(project);
   const detected = { verify: written.verify ? [] : found.verify, setup: written.setup ? [] : found.setup };
   const verify = written.verify ?? detected.verify.map((run) => ({ run }));
-  const setup = written.setup ?? detected.setup;
-  const allow = [...allowedCommands(project, [...verify.map(({ run }) => run), ...setup]), ...(written.allow ?? [])];
+  const setup = (written.setup ?? detected.setup).map((run) => ({ run }));
+  const allow = [
+    ...allowedCommands(
+      project,
+      [...verify, ...setup].map(({ run }) => run),
+    ),
+    ...(written.allow ?? []),
+  ];
 
   const settings: Settings = {
     ...DEFAULTS,
@@ -55,7 +60,6 @@ export function loadSettings(request: SettingsRequest): LoadedSettings {
     repos: {},
     teardown: [],
     passEnv: [],
-    keep: BUILD_CACHES,
     ...written,
     runner: written.runner ?? [defaultRunner() ?? refuseNoRunner()],
     verify,

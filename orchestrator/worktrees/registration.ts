@@ -26,7 +26,7 @@ export async function register(repo: Repository, path: string, gitDir: string, h
     writeFileSync(link, pointer);
   }
   if (readFileSync(join(gitDir, "HEAD"), "utf8") !== `${head}\n`) {
-    await repo.pin(`worktrees/${basename(gitDir)}/HEAD`, head);
+    await repo.setOwnRef(`worktrees/${basename(gitDir)}/HEAD`, head);
   }
   // A builder's commit messages are not for the next session, which may be its reviewer.
   rmSync(join(gitDir, "logs", "HEAD"), { force: true });

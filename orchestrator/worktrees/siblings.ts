@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
 import type { GateFailure } from "../../briefs/setbacks.js";
-import type { Tenant } from "../ledger/records.js";
+import type { Tenant } from "../ledger/slot-record.js";
 import type { Furnishing } from "./furnishing.js";
 import type { Slot } from "./slot.js";
 import { shortHash } from "./state-folder.js";

@@ -2,21 +2,20 @@ import { existsSync, rmSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { firstLine } from "../../briefs/text.js";
-import { together } from "../../briefs/together.js";
 import { UserError } from "../../briefs/user-error.js";
-import { isWithin } from "../git/paths.js";
 import { GitError } from "../git/run-git.js";
 import { copyIndex, WorkingTree } from "../git/working-tree.js";
 import { age } from "./age.js";
 import { type Collected, collect } from "./collect.js";
+import { bringCopies } from "./copies.js";
 import { isNearlyFull, OUT_OF_SPACE } from "./disk-space.js";
 import type { Furnishing } from "./furnishing.js";
-import { copyInto, sortIgnored } from "./ignored-files.js";
 import { moveFiles } from "./move-files.js";
 import { register } from "./registration.js";
-import { remove, removeAll, removeIfHollow } from "./remove.js";
+import { remove } from "./remove.js";
 import type { SlotMemory } from "./slot-memory.js";
 import { checkOutSubmodules, hasSubmodules } from "./submodules.js";
+import { sweep } from "./sweep.js";
 
 /** Slots are whole checkouts with exact file modes, whatever the user's own checkout is like. */
 const SLOT_CONFIG = [
@@ -51,7 +50,7 @@ export class SlotFiles extends WorkingTree {
     await this.register(head);
 
     const hadSubmodules = hasSubmodules(this.path);
-    const isClean = wasTidy || (isKnown && !(await this.sweep()));
+    const isClean = wasTidy || (isKnown && !(await sweep(this, this.furnishing, this.memory)));
     const from = wasTidy ? this.lastCollected : undefined;
     this.lastCollected = undefined;
     const isMoved = isClean && (await moveFiles(this, tree, from ? await repo.changes(from, tree) : undefined));
@@ -59,9 +58,9 @@ export class SlotFiles extends WorkingTree {
     if (!isKnown) await age(this);
     // Git in the worktree gets a copy of our index. Nothing that a session does to that copy reaches ours.
     copyIndex(this.index, join(this.gitDir, "index"));
-    if (hadSubmodules) await this.sweep();
+    if (hadSubmodules) await sweep(this, this.furnishing, this.memory);
     await checkOutSubmodules(this.path, repo.root);
-    await this.bringCopies(tree);
+    await bringCopies(this, this.furnishing, this.memory, tree);
   }
 
   /** The files as a tree, less what the controller put there. */
@@ -101,33 +100,6 @@ export class SlotFiles extends WorkingTree {
         cause,
       });
     }
-  }
-
-  private async bringCopies(tree: string): Promise<void> {
-    const { repo, copies } = this.furnishing;
-    const { copied: before } = this.memory.record;
-    const tracked = await repo.pathsIn(tree, copies);
-    const copied = copies.filter((path) => !tracked.includes(path));
-    removeAll(
-      this.path,
-      before.filter((path) => !copies.includes(path)),
-    );
-    if (String(copied) !== String(before)) this.memory.save({ copied });
-    for (const path of copied) copyInto(this.path, repo.root, path);
-  }
-
-  /** Removes every file that the index, setup, `copy` and `keep` do not account for. Tells whether tracked ones differ. */
-  private async sweep(): Promise<boolean> {
-    const [{ changed, untracked, nested, ignored }, folders] = await together([this.scan(), this.untrackedFolders()]);
-    const { installed, copied, setup } = this.memory.record;
-    const placed = new Set([...installed, ...copied]);
-    const isStray = (path: string): boolean => !isWithin(path, placed);
-    const { named, others } = sortIgnored(this.path, ignored.filter(isStray), this.furnishing.settings.keep);
-    removeAll(this.path, [...[...untracked, ...nested].filter(isStray), ...others]);
-    for (const folder of folders.filter((path) => isStray(path) && !setup?.folders.includes(path)))
-      removeIfHollow(join(this.path, folder));
-    this.memory.save({ caches: named });
-    return changed.length > 0;
   }
 
   private async register(head: string): Promise<void> {

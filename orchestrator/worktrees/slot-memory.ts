@@ -1,5 +1,5 @@
 import type { Ledger } from "../ledger/ledger.js";
-import type { SlotRecord } from "../ledger/records.js";
+import type { SlotRecord } from "../ledger/slot-record.js";
 
 /** What is known of a slot. It is kept in the ledger, for whoever holds the slot next. */
 export class SlotMemory {

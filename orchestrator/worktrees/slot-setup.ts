@@ -27,7 +27,7 @@ export class SlotSetup {
     const { memory, files } = this;
     const { teardown, setup, installed } = memory.record;
     if (String(settings.teardown) !== String(teardown)) memory.save({ teardown: settings.teardown });
-    const commands = settings.detectsSetup ? detectSetup(files.path) : settings.setup;
+    const commands = settings.detectsSetup ? detectSetup(files.path) : settings.setup.map(({ run }) => run);
     const isCurrent = String(setup?.commands) === String(commands) && (await this.holdsFor(tree));
     if (isCurrent || (commands.length === 0 && installed.length === 0)) return undefined;
 

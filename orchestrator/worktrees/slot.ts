@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import type { GateFailure } from "../../briefs/setbacks.js";
 import { endLaunch } from "../../runners/launch.js";
 import type { Lock } from "../ledger/lock.js";
-import type { SlotRecord, Tenant } from "../ledger/records.js";
+import type { SlotRecord, Tenant } from "../ledger/slot-record.js";
 import type { CommandOptions, Furnishing } from "./furnishing.js";
 import { leasePorts, type PortLease } from "./ports.js";
 import { registeredPath } from "./registration.js";

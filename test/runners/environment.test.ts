@@ -1,7 +1,8 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { commandEnvironment, secretValues, sessionEnvironment } from "../../runners/environment.js";
+import { commandEnvironment, sessionEnvironment } from "../../runners/environment.js";
+import { secretValues } from "../../runners/secret-values.js";
 import { tempFolder } from "../support/temp-repo.js";
 
 const checkout = tempFolder();

@@ -73,7 +73,7 @@ export async function salvage(
   attempt: Attempt,
 ): Promise<{ work?: Work | undefined; block?: LineEvent }> {
   const left = await shop.pool.evict(attempt.ref);
-  const commit = await shop.repo.resolve(attempt.ref);
+  const commit = await shop.repo.pinned(attempt.ref);
   const work = commit ? await describeWork(shop, attempt, commit) : undefined;
   return left?.unsaved.length
     ? { block: { type: "block", block: unsavedBlock(left.unsaved, left.path), work } }

@@ -26,7 +26,8 @@ export async function prepareAttempt(
   const start = work && (await putOnTip(shop, work, baseline, signal));
   const tree = start?.tree ?? baseline;
   await slot.checkOut(baseline, tree);
-  if (run.settings.setup.length > 0) run.activity(id, `setup: ${run.settings.setup.join(" && ")}`);
+  if (run.settings.setup.length > 0)
+    run.activity(id, `setup: ${run.settings.setup.map((step) => step.run).join(" && ")}`);
   let failure = await slot.setUp(tree, signal);
   if (failure && start) {
     // The earlier work may be what breaks setup, and this session is the one to mend it.

@@ -2,7 +2,7 @@ import { lstatSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { refsOf } from "../../git/refs.js";
 import { isLocked, tryLock } from "../../ledger/lock.js";
-import type { SlotRecord } from "../../ledger/records.js";
+import type { SlotRecord } from "../../ledger/slot-record.js";
 import { remove } from "../../worktrees/remove.js";
 import { hostOf, type Neighbour } from "../../worktrees/siblings.js";
 import { Slot, slotLockPath } from "../../worktrees/slot.js";

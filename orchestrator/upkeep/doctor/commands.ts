@@ -44,7 +44,7 @@ export async function checkCommands(loaded: LoadedSettings, root: string, ledger
     return ok(topic, `${command}${detected[setting].includes(command) ? " (detected)" : ""}`);
   };
 
-  const findings = settings.setup.map((command, at) => check("setup", command, at));
+  const findings = settings.setup.map(({ run }, at) => check("setup", run, at));
   if (findings.length === 0) {
     findings.push(
       Object.keys({ ...dependencies, ...devDependencies }).length > 0

@@ -45,7 +45,13 @@ test("later layers win, a list replaces a list, and a flag that was not given ch
     flags: { jobs: "8", attempts: undefined },
     defaultRunner,
   });
-  expect(settings).toMatchObject({ runner: ["codex", "claude"], setup: ["c"], gateJobs: 2, attempts: 4, jobs: 8 });
+  expect(settings).toMatchObject({
+    runner: ["codex", "claude"],
+    setup: [{ run: "c" }],
+    gateJobs: 2,
+    attempts: 4,
+    jobs: 8,
+  });
   expect(settings).toMatchObject({ timeoutMs: 5_400_000, deliver: "branch" });
   expect(defaultRunner).not.toHaveBeenCalled();
 });

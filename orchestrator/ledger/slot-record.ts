@@ -1,0 +1,18 @@
+import type { SetupRecord } from "./setup-record.js";
+
+/** Whose work is in the slot, and where it must be saved before anyone else gets in. */
+export interface Tenant {
+  ref: string;
+  baseline: string;
+}
+
+/** What is known about a slot between uses, and after a crash. */
+export interface SlotRecord extends SetupRecord {
+  tenant?: Tenant | undefined;
+  /** Why the pool must pass it over: a person has claimed it, or it has changes that no snapshot can hold. */
+  keptFor?: "claim" | "unsaved" | undefined;
+  /** Those changes, for a line whose controller was killed before it heard of them. */
+  unsaved?: { ref: string; paths: string[]; worktree: string } | undefined;
+  /** The files are exactly those of the private index, besides what setup, `copy` and `keep` account for. */
+  isTidy: boolean;
+}
