@@ -29,7 +29,7 @@ export class WorkingTree {
     readonly path: string,
     readonly gitDir: string,
     readonly index: string,
-    private readonly config: string[] = [],
+    protected config: string[] = [],
   ) {}
 
   git(args: string[], options: Partial<GitOptions> = {}): Promise<GitResult> {

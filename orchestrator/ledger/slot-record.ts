@@ -6,6 +6,13 @@ export interface Tenant {
   baseline: string;
 }
 
+/** What a disk can hold, under the names of git's `core` settings. */
+export interface DiskTraits {
+  ignoreCase: boolean;
+  fileMode: boolean;
+  symlinks: boolean;
+}
+
 /** What is known about a slot between uses, and after a crash. */
 export interface SlotRecord extends SetupRecord {
   tenant?: Tenant | undefined;
@@ -15,4 +22,6 @@ export interface SlotRecord extends SetupRecord {
   unsaved?: { ref: string; paths: string[]; worktree: string } | undefined;
   /** The files are exactly those of the private index, besides what setup, `copy` and `keep` account for. */
   isTidy: boolean;
+  /** Unset for a slot that was last checked out with the user's own git folder and settings, by an earlier release. */
+  disk?: DiskTraits | undefined;
 }

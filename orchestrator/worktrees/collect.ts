@@ -19,7 +19,12 @@ export interface Collected {
 }
 
 /** A session's work as a tree, committed or not. `placed` are the paths that the controller put there. */
-export async function collect(repo: Repository, files: WorkingTree, placed: ReadonlySet<string>): Promise<Collected> {
+export async function collect(
+  repo: Repository,
+  files: WorkingTree,
+  placed: ReadonlySet<string>,
+  sessionIndex: string,
+): Promise<Collected> {
   const isWork = (path: string): boolean => !isWithin(path, placed);
   const modules = hasSubmodules(files.path) ? readFileSync(join(files.path, ".gitmodules"), "utf8") : "";
   const isSubmodule = (path: string): boolean => modules.includes(`path = ${path}\n`);
@@ -45,7 +50,10 @@ export async function collect(repo: Repository, files: WorkingTree, placed: Read
   const ignored = scan.ignored.filter(isWork);
   const untracked = scan.untracked.filter(isWork);
   const links = await folderStandIns(repo, files, untracked);
-  const added = [...untracked.filter((path) => !links.includes(path)), ...(await forceAdded(files, ignored))];
+  const added = [
+    ...untracked.filter((path) => !links.includes(path)),
+    ...(await forceAdded(files, ignored, sessionIndex)),
+  ];
   for (const path of added) {
     const why = whyUnfit(join(files.path, path));
     if (why) unsaved.set(path, why);
@@ -63,10 +71,10 @@ export async function collect(repo: Repository, files: WorkingTree, placed: Read
 }
 
 /** Ignored files that the session added with `git add -f`, which only its own index shows. */
-async function forceAdded(files: WorkingTree, ignored: string[]): Promise<string[]> {
+async function forceAdded(files: WorkingTree, ignored: string[], sessionIndex: string): Promise<string[]> {
   if (ignored.length === 0) return [];
   const { stdout } = await files.git(["ls-files", "-z"], {
-    env: { GIT_INDEX_FILE: join(files.gitDir, "index") },
+    env: { GIT_INDEX_FILE: sessionIndex },
     allow: [128],
   });
   const roots = new Set(ignored);

@@ -1,35 +1,38 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Repository } from "../git/repository.js";
 import { ledgerFolder } from "../ledger/ledger.js";
 
-/** All else in a worktree's git folder is what a session left: a rebase, a lock, sparse patterns, its own config. */
-const LASTING = new Set(["HEAD", "commondir", "gitdir", "locked", "index", "logs", "modules", "reftable"]);
+/** Sessions of earlier releases used the entry as their git folder. All else is what they left: a rebase, a lock, config. */
+const LASTING = new Set(["HEAD", "commondir", "gitdir", "locked", "index", "modules", "refs", "reftable"]);
 
 /**
- * Makes `path` a locked worktree of the repository, detached at `head`, with no operation under way. Its files stay.
+ * Gives `path` a locked entry among the repository's worktrees, detached at `head`. Its files stay. Only autobuild's
+ * own git uses the entry, and it keeps `head` from the user's garbage collection.
  *
  * This writes the files that gitrepository-layout(5) describes. `git worktree add` cannot adopt a folder that has work
  * in it, and two of them at once can trip over each other's half-written entries.
  */
 export async function register(repo: Repository, path: string, gitDir: string, head: string): Promise<void> {
-  const link = join(path, ".git");
   const entries = existsSync(gitDir) ? readdirSync(gitDir) : [];
   const isWhole = ["HEAD", "commondir", "gitdir", "locked"].every((name) => entries.includes(name));
-  if (!isWhole) createGitDir(repo, gitDir, link, head);
+  const usesReftable = existsSync(join(repo.commonDir, "reftable"));
+  if (!isWhole) createGitDir(repo, gitDir, join(path, ".git"), usesReftable ? undefined : head);
   for (const name of entries) if (isWhole && !LASTING.has(name)) rmSync(join(gitDir, name), { recursive: true });
+  mkdirSync(path, { recursive: true });
 
-  const pointer = `gitdir: ${gitDir}\n`;
-  if (!statSync(link, { throwIfNoEntry: false })?.isFile() || readFileSync(link, "utf8") !== pointer) {
-    mkdirSync(path, { recursive: true });
-    rmSync(link, { recursive: true, force: true });
-    writeFileSync(link, pointer);
+  if (usesReftable) await setReftableHead(repo, gitDir, head);
+  else if (readFileSync(join(gitDir, "HEAD"), "utf8") !== `${head}\n`) {
+    writeFileSync(join(gitDir, "HEAD.new"), `${head}\n`);
+    renameSync(join(gitDir, "HEAD.new"), join(gitDir, "HEAD"));
   }
-  if (readFileSync(join(gitDir, "HEAD"), "utf8") !== `${head}\n`) {
-    await repo.setOwnRef(`worktrees/${basename(gitDir)}/HEAD`, head);
-  }
-  // A builder's commit messages are not for the next session, which may be its reviewer.
-  rmSync(join(gitDir, "logs", "HEAD"), { force: true });
+}
+
+async function setReftableHead(repo: Repository, gitDir: string, head: string): Promise<void> {
+  mkdirSync(join(gitDir, "reftable"), { recursive: true });
+  // The slot's holder is the only writer, so a lock was left by a killed git.
+  rmSync(join(gitDir, "reftable", "tables.list.lock"), { force: true });
+  await repo.git(["update-ref", "--no-deref", "HEAD", head], { env: { GIT_DIR: gitDir } });
 }
 
 /** Where the worktree was when it was registered, if that is in `folder`. */
@@ -39,12 +42,12 @@ export function registeredPath(gitDir: string, folder: string): string | undefin
   return path && dirname(path) === folder ? path : undefined;
 }
 
-function createGitDir(repo: Repository, gitDir: string, link: string, head: string): void {
+/** With reftable, `head` is unset: the file named HEAD is then only a placeholder. */
+function createGitDir(repo: Repository, gitDir: string, link: string, head: string | undefined): void {
   const draft = join(ledgerFolder(repo.commonDir), `new-${basename(gitDir)}`);
-  const usesReftable = existsSync(join(repo.commonDir, "reftable"));
-  mkdirSync(usesReftable ? join(draft, "reftable") : draft, { recursive: true });
+  mkdirSync(draft, { recursive: true });
   const files = {
-    HEAD: usesReftable ? "ref: refs/heads/.invalid" : head,
+    HEAD: head ?? "ref: refs/heads/.invalid",
     commondir: "../..",
     gitdir: link,
     locked: "a slot of autobuild",

@@ -1,34 +1,38 @@
 import { existsSync, rmSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { firstLine } from "../../briefs/text.js";
 import { UserError } from "../../briefs/user-error.js";
 import { GitError } from "../git/run-git.js";
 import { copyIndex, WorkingTree } from "../git/working-tree.js";
+import type { DiskTraits } from "../ledger/slot-record.js";
 import { age } from "./age.js";
 import { type Collected, collect } from "./collect.js";
 import { bringCopies } from "./copies.js";
 import { isNearlyFull, OUT_OF_SPACE } from "./disk-space.js";
+import { diskSettings, probeDisk } from "./disk-traits.js";
 import type { Furnishing } from "./furnishing.js";
 import { moveFiles } from "./move-files.js";
+import { WHOLE_CHECKOUT } from "./private-config.js";
+import { PrivateGit } from "./private-git.js";
 import { register } from "./registration.js";
 import { remove } from "./remove.js";
 import type { SlotMemory } from "./slot-memory.js";
 import { checkOutSubmodules, hasSubmodules } from "./submodules.js";
 import { sweep } from "./sweep.js";
 
-/** Slots are whole checkouts with exact file modes, whatever the user's own checkout is like. */
-const SLOT_CONFIG = [
-  "core.sparseCheckout=false",
-  "index.sparse=false",
-  "core.splitIndex=false",
-  "core.untrackedCache=false",
-  // Slots are mostly filled side by side.
-  `checkout.workers=${Math.max(1, Math.floor(availableParallelism() / 2))}`,
-];
+/** With no `disk`, the files are read as they were written: by the user's own settings. */
+function slotConfig(disk: DiskTraits | undefined): string[] {
+  return [
+    ...[...WHOLE_CHECKOUT, ...(disk ? diskSettings(disk) : [])].map(({ key, value }) => `${key}=${value}`),
+    // Slots are mostly filled side by side.
+    `checkout.workers=${Math.max(1, Math.floor(availableParallelism() / 2))}`,
+  ];
+}
 
 /** A slot's files: made equal to a tree, and read back as one. */
 export class SlotFiles extends WorkingTree {
+  readonly privateGit: PrivateGit;
   /** The tree that was last read back. The next one seldom differs much from it. */
   private lastCollected: string | undefined;
 
@@ -37,15 +41,18 @@ export class SlotFiles extends WorkingTree {
     private readonly memory: SlotMemory,
     { path, gitDir, index }: Pick<WorkingTree, "path" | "gitDir" | "index">,
   ) {
-    super(path, gitDir, index, SLOT_CONFIG);
+    super(path, gitDir, index, slotConfig(memory.record.disk));
+    this.privateGit = new PrivateGit(furnishing.repo, join(dirname(index), "git"), this);
   }
 
   /** Makes the files exactly `tree`, with HEAD at `head`. */
   async checkOut(head: string, tree: string): Promise<void> {
     const { repo } = this.furnishing;
     const isKnown = existsSync(this.path) && existsSync(this.index);
-    const wasTidy = this.memory.record.isTidy && isKnown;
-    this.memory.save({ isTidy: false });
+    const wasTidy = this.memory.record.isTidy && isKnown && this.memory.record.disk !== undefined;
+    const disk = (isKnown && this.memory.record.disk) || probeDisk(dirname(this.index));
+    this.memory.save({ isTidy: false, disk });
+    this.config = slotConfig(disk);
     if (!isKnown) this.wipe();
     await this.register(head);
 
@@ -56,8 +63,9 @@ export class SlotFiles extends WorkingTree {
     const isMoved = isClean && (await moveFiles(this, tree, from ? await repo.changes(from, tree) : undefined));
     if (!isMoved) await this.restore(tree);
     if (!isKnown) await age(this);
-    // Git in the worktree gets a copy of our index. Nothing that a session does to that copy reaches ours.
+    // The user's `git gc` spares what a worktree's index names, and nothing else may hold `tree`.
     copyIndex(this.index, join(this.gitDir, "index"));
+    await this.privateGit.reset(head, disk);
     if (hadSubmodules) await sweep(this, this.furnishing, this.memory);
     await checkOutSubmodules(this.path, repo.root);
     await bringCopies(this, this.furnishing, this.memory, tree);
@@ -69,11 +77,18 @@ export class SlotFiles extends WorkingTree {
     if (!existsSync(this.index)) await this.git(["read-tree", baseline]);
     const { installed, copied, caches } = this.memory.record;
     const placed = new Set([...installed, ...copied, ...caches]);
-    const collected: Collected = await collect(this.furnishing.repo, this, placed).catch(async (error: unknown) => {
-      // A full disk passes. An unreadable file does not, and must not stop every later run at this slot.
-      if (!(error instanceof GitError) || OUT_OF_SPACE.test(error.stderr) || isNearlyFull(this.path)) throw error;
-      return { tree: await this.writeTree([]), unsaved: [`its changes (${firstLine(error.stderr)})`], hasStrays: true };
-    });
+    const sessionIndex = this.memory.record.disk ? this.privateGit.index : join(this.gitDir, "index");
+    const collected: Collected = await collect(this.furnishing.repo, this, placed, sessionIndex).catch(
+      async (error: unknown) => {
+        // A full disk passes. An unreadable file does not, and must not stop every later run at this slot.
+        if (!(error instanceof GitError) || OUT_OF_SPACE.test(error.stderr) || isNearlyFull(this.path)) throw error;
+        return {
+          tree: await this.writeTree([]),
+          unsaved: [`its changes (${firstLine(error.stderr)})`],
+          hasStrays: true,
+        };
+      },
+    );
     for (const folder of collected.toolFolders ?? [])
       this.furnishing.warn(`${folder}/ was left out as a tool's output. It should be in .gitignore.`);
     this.lastCollected = collected.tree;

@@ -118,6 +118,16 @@ export class Slot {
     await this.siblings.checkOut();
   }
 
+  /** Puts HEAD on a branch, named in full, at `commit`. The branch exists only in the slot, until its next checkout. */
+  putOnBranch(ref: string, commit: string): void {
+    this.files.privateGit.putOnBranch(ref, commit);
+  }
+
+  /** Copies a commit that was made in the slot into the user's repository, where nothing pins it yet. */
+  exportCommit(commit: string): Promise<void> {
+    return this.files.privateGit.exportCommit(commit);
+  }
+
   /** Runs setup on the tree that is checked out, where it is needed. */
   async setUp(tree: string, signal?: AbortSignal): Promise<GateFailure | undefined> {
     return (await this.siblings.setUp(signal)) ?? this.setup.ensure(tree, signal);

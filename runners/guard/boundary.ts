@@ -1,7 +1,7 @@
-import { readFileSync } from "node:fs";
-import { basename, dirname, resolve } from "node:path";
+import { basename, dirname } from "node:path";
 import { realPath } from "../environment.js";
 import type { Scope, SessionRequest } from "../runner.js";
+import { worktreeEntryOf } from "./worktree-entry.js";
 
 /** Where a session may write. Plain JSON, with every link in its paths resolved. */
 export interface Boundary {
@@ -27,10 +27,6 @@ export function boundaryOf(request: Pick<SessionRequest, "cwd" | "resultPath" | 
 }
 
 function repositoryOf(worktree: string): string | undefined {
-  try {
-    const [, common] = /^gitdir: (.+)\/worktrees\/[^/]+$/m.exec(readFileSync(`${worktree}/.git`, "utf8")) ?? [];
-    return common && realPath(resolve(worktree, basename(common) === ".git" ? dirname(common) : common));
-  } catch {
-    return undefined;
-  }
+  const [, common] = /^(.+)\/worktrees\/[^/]+$/.exec(worktreeEntryOf(worktree) ?? "") ?? [];
+  return common && realPath(basename(common) === ".git" ? dirname(common) : common);
 }

@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { worktreeEntryOf } from "../../../runners/guard/worktree-entry.js";
 import { shortHash } from "../../worktrees/state-folder.js";
 
 const DEEPEST_CHECKOUT = 4;
@@ -13,9 +14,8 @@ export function worktreeEntries(folder: string, depth = 0): string[] {
   const link = join(folder, ".git");
   const stats = lstatSync(link, { throwIfNoEntry: false });
   if (!stats) return readdirSync(folder).flatMap((name) => worktreeEntries(join(folder, name), depth + 1));
-  const named = stats.isFile() && /^gitdir: (.+)/.exec(readFileSync(link, "utf8"))?.[1];
-  if (!named) return [];
-  const entry = resolve(folder, named);
+  const entry = stats.isFile() && worktreeEntryOf(folder);
+  if (!entry) return [];
   const back = join(entry, "gitdir");
   const isItsOwn = existsSync(back) && resolve(entry, readFileSync(back, "utf8").trimEnd()) === link;
   return isItsOwn && basename(dirname(entry)) === "worktrees" ? [entry] : [];

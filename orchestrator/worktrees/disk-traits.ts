@@ -1,0 +1,39 @@
+import { chmodSync, existsSync, mkdtempSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Setting } from "../git/config-file.js";
+import type { DiskTraits } from "../ledger/slot-record.js";
+
+/** Tries the disk as `git init` does. The user's config describes their checkout's disk, which may be another kind. */
+export function probeDisk(folder: string): DiskTraits {
+  const probe = mkdtempSync(join(folder, "probe-"));
+  const file = join(probe, "file");
+  const keepsMode = (mode: number): boolean => {
+    chmodSync(file, mode);
+    return (statSync(file).mode & 0o100) === (mode & 0o100);
+  };
+  try {
+    writeFileSync(file, "");
+    return {
+      ignoreCase: existsSync(join(probe, "FILE")),
+      fileMode: holds(() => keepsMode(0o700) && keepsMode(0o600)),
+      symlinks: holds(() => {
+        symlinkSync("file", join(probe, "link"));
+        return true;
+      }),
+    };
+  } finally {
+    rmSync(probe, { recursive: true });
+  }
+}
+
+export function diskSettings(disk: DiskTraits): Setting[] {
+  return Object.entries(disk).map(([name, value]) => ({ key: `core.${name}`, value: String(value) }));
+}
+
+function holds(trial: () => boolean): boolean {
+  try {
+    return trial();
+  } catch {
+    return false;
+  }
+}
