@@ -17,6 +17,7 @@ import { Run } from "./run.js";
 import type { StartOptions } from "./starting/intent.js";
 import type { Cleaning, CleanOptions } from "./upkeep/clean/clean.js";
 import type { Checkup } from "./upkeep/doctor/doctor.js";
+import { pinOrigins, upgrade, upgradeIfFree } from "./upkeep/upgrade.js";
 import type { PlanOutline } from "./views/plan-outline.js";
 import { type ListedRun, listRuns } from "./views/run-list.js";
 
@@ -31,8 +32,10 @@ export interface OpenOptions {
 export class Project {
   private ledger: Ledger | undefined;
   private readonly ledgers: Ledgers = {
-    existing: () => (this.ledger || Ledger.exists(this.repo.commonDir) ? this.ledgers.open() : undefined),
+    existing: () => (Ledger.exists(this.repo.commonDir) ? this.ledgers.open() : undefined),
     open: () => {
+      // A page or an MCP server outlives the setting aside of a damaged ledger.
+      if (this.ledger?.isDisplaced) this.ledger = undefined;
       this.ledger ??= new Ledger(this.repo.commonDir);
       return this.ledger;
     },
@@ -64,7 +67,8 @@ export class Project {
   }
 
   /** The runs of every checkout of the repository, most recently used first. */
-  runs(): Promise<Run[]> {
+  async runs(): Promise<Run[]> {
+    await this.withLedger(upgradeIfFree);
     return together((this.ledgers.existing()?.runs() ?? []).map((record) => this.handle(record)));
   }
 
@@ -75,6 +79,7 @@ export class Project {
 
   /** A run by its id or a prefix of it; by default, this checkout's latest. With `toChange`, there must be no doubt which. */
   async run(id?: string, { toChange = false } = {}): Promise<Run> {
+    await this.withLedger(upgradeIfFree);
     return this.handle(this.findRun(id, toChange));
   }
 
@@ -82,6 +87,7 @@ export class Project {
   async start(options: StartOptions & { run?: string | undefined }): Promise<Run> {
     refuseIfDelegated("start or resume a run");
     const { prepareRun } = await import("./starting/prepare-run.js");
+    await this.withLedger(upgrade);
     this.followMove();
     const isBare = options.goal === undefined && (options.plan ?? options.issues) === undefined && !options.review;
     const id = options.run ?? (isBare ? this.latestOfFront(options.front) : undefined);
@@ -92,6 +98,7 @@ export class Project {
       await refuseLifting(options.plan ?? named?.planPath, options.settings, named?.planSettings);
     }
     const intent = await prepareRun(repo, this.ledgers, options, named);
+    if (!intent.isResumed) await pinOrigins(repo, this.ledgers.open().of(intent.id).record());
     const again = { ...options, goal: undefined, fresh: false, ask: undefined };
     if (options.watch) intent.reload = () => prepareRun(repo, this.ledgers, again, this.findRun(intent.id, false));
     return new Run({ repo, ledger: this.ledgers.open(), id: intent.id, project: this, intent, options });
@@ -109,6 +116,7 @@ export class Project {
       const { refuseLifting } = await import("./plan-files/lifting.js");
       await refuseLifting(options.file, options.settings, undefined);
     }
+    await this.withLedger(upgrade);
     const { makePlan } = await import("./planning/make-plan.js");
     return makePlan(this.repo, this.ledgers, options);
   }
@@ -130,12 +138,18 @@ export class Project {
   async clean(options: CleanOptions = {}): Promise<Cleaning> {
     if (options.confirm) refuseIfDelegated("clean up runs");
     const { clean } = await import("./upkeep/clean/clean.js");
+    await this.withLedger(upgrade);
     return clean(this.repo, this.ledgers.existing(), options);
   }
 
   async close(): Promise<void> {
     await this.repo.close();
     this.ledger?.close();
+  }
+
+  private async withLedger(work: (repo: Repository, ledger: Ledger) => Promise<unknown>): Promise<void> {
+    const ledger = this.ledgers.existing();
+    if (ledger) await work(this.repo, ledger);
   }
 
   private latestOfFront(front: string | undefined): string | undefined {

@@ -4,13 +4,14 @@ import { UserError } from "../../briefs/user-error.js";
 import { checkWithUserEdits } from "../delivery/deliver.js";
 import type { Repository } from "../git/repository.js";
 import type { Ledger } from "../ledger/ledger.js";
-import { type Lock, POLL_MS, tryLock } from "../ledger/lock.js";
+import { isLocked, type Lock, POLL_MS, tryLock } from "../ledger/lock.js";
 import type { Granted, Request } from "../ledger/records.js";
 import type { RunLedger } from "../ledger/run-ledger.js";
 import { RemoteError } from "../remote/remote.js";
 import type { Intent } from "../starting/intent.js";
 import { serveRequests } from "../steering/serve-requests.js";
 import { Notifier } from "../unattended/notifier.js";
+import { upgrade } from "../upkeep/upgrade.js";
 import { BoardFiles } from "../views/board-files.js";
 import { Controller } from "./controller.js";
 import { driveRun } from "./drive-run.js";
@@ -48,7 +49,7 @@ export async function drive(control: Control, intent: Intent): Promise<"ended" |
 
 /** Has a request carried out: by the run's controller or, when there is none, by this process. */
 export async function ask(control: Control, request: Request): Promise<Granted> {
-  const { run, signal } = control;
+  const { repo, ledger, run, signal } = control;
   const id = run.addRequest(request);
   try {
     for (;;) {
@@ -56,7 +57,9 @@ export async function ask(control: Control, request: Request): Promise<Granted> 
       if (answer && "refused" in answer) throw new UserError(answer.refused);
       if (answer) return answer;
       signal?.throwIfAborted();
-      const lock = tryLock(run.lockPath);
+      // The controller that was asked may have been an earlier release's.
+      if (!isLocked(run.lockPath)) await upgrade(repo, ledger);
+      const lock = ledger.upgrade() && tryLock(run.lockPath);
       if (!lock) await delay(POLL_MS);
       else {
         await withController(control, lock, undefined, async (controller) => {

@@ -2,7 +2,9 @@ export function branchName(ref: string): string {
   return ref.replace(/^refs\/heads\//, "");
 }
 
-/** What the names of a run's own refs start with. */
+export const OWN_REFS = "refs/autobuild/";
+
+/** What the names of a run's pins start with, and those of the refs that copy its team's claims. */
 export function refsOf(run: string): string {
-  return `refs/autobuild/${run}/`;
+  return `${OWN_REFS}${run}/`;
 }

@@ -1,10 +1,11 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import QuickLRU from "quick-lru";
 import { together } from "../../briefs/together.js";
 import type { Batch } from "./batch.js";
 import { type Location, locate } from "./locate.js";
+import { Pins } from "./pins.js";
 import { type GitOptions, type GitResult, gitBatch, runGit, splitNul } from "./run-git.js";
 
 export const MODE = { absent: "000000", file: "100644", executable: "100755", link: "120000", submodule: "160000" };
@@ -38,6 +39,7 @@ export class Repository implements Location {
   readonly root: string;
   readonly gitDir: string;
   readonly commonDir: string;
+  readonly pins: Pins;
   private readonly batches: Record<"read" | "write" | "diff" | "refs", Batch>;
   /** Objects never change, and a line asks the same few things about its own again and again. */
   private readonly trees = new QuickLRU<string, string>({ maxSize: 500 });
@@ -55,8 +57,10 @@ export class Repository implements Location {
       read: batch("cat-file", "--batch-command"),
       write: batch("hash-object", "-w", "-t", "commit", "--no-filters", "--stdin-paths"),
       diff: batch("diff-tree", "--stdin", "-r", "-z", "--no-renames", "--ignore-submodules=none"),
-      refs: batch("update-ref", "--stdin", "--no-deref"),
+      // A reflog would keep what is no longer pinned.
+      refs: batch("-c", "core.logAllRefUpdates=false", "update-ref", "--stdin", "--no-deref"),
     };
+    this.pins = new Pins(this);
   }
 
   /** Runs git in the user's checkout, unless `options` name another folder. */
@@ -176,24 +180,25 @@ export class Repository implements Location {
     return changes;
   }
 
-  /** Keeps a commit from git's garbage collection, under one of a run's own names. */
+  /** Keeps a commit from git's garbage collection, under one of a run's own names. Git does not know the name. */
   pin(name: string, commit: string): Promise<void> {
-    return this.setOwnRef(name, commit);
+    return this.pins.set(name, commit);
   }
 
-  pinned(name: string): Promise<string | undefined> {
-    return this.resolve(name);
+  async pinned(name: string): Promise<string | undefined> {
+    const commit = this.pins.get(name);
+    return commit && this.resolve(commit);
   }
 
   /**
-   * Points a ref that is autobuild's own, such as a slot's HEAD, at a commit. The caller holds the lock that makes it the
-   * ref's only writer, so a `.lock` file there was left by a killed process.
+   * Points the HEAD of one of autobuild's own worktrees at a commit; with `from`, only if it is still there. The caller
+   * holds the lock that makes it the ref's only writer, so a `.lock` file there was left by a killed process.
    */
-  async setOwnRef(ref: string, commit: string): Promise<void> {
-    rmSync(join(this.commonDir, `${ref}.lock`), { force: true });
-    await this.batches.refs.ask(`start\nupdate ${ref} ${commit}\ncommit\n`, ({ tail }) =>
-      tail.endsWith("commit: ok\n"),
-    );
+  async setOwnRef(ref: string, commit: string, from?: string): Promise<void> {
+    for (const lock of [`${ref}.lock`, `${dirname(ref)}/reftable/tables.list.lock`])
+      rmSync(join(this.commonDir, lock), { force: true });
+    const update = ["update", ref, commit, ...(from ? [from] : [])].join(" ");
+    await this.batches.refs.ask(`start\n${update}\ncommit\n`, ({ tail }) => tail.endsWith("commit: ok\n"));
   }
 
   async close(): Promise<void> {

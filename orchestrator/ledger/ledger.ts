@@ -1,10 +1,15 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { damagedLedger } from "./damage.js";
+import { isLocked, tryLock } from "./lock.js";
 import type { RunRecord } from "./records.js";
 import { RunLedger } from "./run-ledger.js";
 import { migrate } from "./schema.js";
 import type { SlotRecord } from "./slot-record.js";
 import { parseRows, Sqlite } from "./sqlite.js";
+
+const HEADER_BYTES = 100;
+const CREATION_MS = 30_000;
 
 export function ledgerFolder(commonDir: string): string {
   return join(commonDir, "autobuild");
@@ -18,14 +23,66 @@ export function lockPathIn({ commonDir }: { commonDir: string }, name: string): 
 /** Every run of a repository, in one SQLite file that all of its worktrees see. */
 export class Ledger {
   readonly folder: string;
+  private readonly path: string;
   private readonly db: Sqlite;
+  private readonly inode: number;
+  private isCurrent = false;
 
   constructor(commonDir: string) {
     this.folder = ledgerFolder(commonDir);
     mkdirSync(this.folder, { recursive: true });
-    const path = join(this.folder, "ledger.db");
-    this.db = new Sqlite(path);
-    migrate(this.db, path);
+    this.path = join(this.folder, "ledger.db");
+    const size = (): number => statSync(this.path, { throwIfNoEntry: false })?.size ?? Number.NaN;
+    // SQLite takes an emptied file for a new one. Under this lock, it is not one that another process has just made.
+    const creation = size() >= HEADER_BYTES ? undefined : tryLock(lockPathIn({ commonDir }, "ledger"), CREATION_MS);
+    try {
+      if (size() < HEADER_BYTES && this.runFolders().length > 0) throw damagedLedger(this.path, "it is empty");
+      this.db = new Sqlite(this.path, { damaged: (how) => damagedLedger(this.path, how) });
+      this.inode = statSync(this.path).ino;
+      this.upgrade();
+    } finally {
+      creation?.release();
+    }
+  }
+
+  /** Migrates, and tells whether that is done. It is put off while an earlier release drives a run. */
+  upgrade(): boolean {
+    this.isCurrent ||= migrate(this.db, this.path, () => this.liveRuns().length > 0);
+    return this.isCurrent;
+  }
+
+  /** Its file has been set aside or replaced since it was opened. */
+  get isDisplaced(): boolean {
+    return statSync(this.path, { throwIfNoEntry: false })?.ino !== this.inode;
+  }
+
+  /** Reads all of it, and throws if any part is damaged. */
+  verify(): void {
+    const [{ quick_check: found = "" } = {}] = this.db.all<{ quick_check: string }>("PRAGMA quick_check(1)");
+    if (found !== "ok") throw damagedLedger(this.path, "it fails SQLite's integrity check");
+    for (const table of ["runs", "lines", "landings", "events", "sessions", "slots", "requests"]) {
+      if (this.db.all(`SELECT 1 FROM ${table} WHERE NOT json_valid(data) LIMIT 1`).length > 0)
+        throw damagedLedger(this.path, "a row cannot be read");
+    }
+  }
+
+  liveRuns(): string[] {
+    const ids = this.db.all<{ id: string }>("SELECT id FROM runs").map(({ id }) => id);
+    return ids.filter((id) => isLocked(this.of(id).lockPath));
+  }
+
+  /** The ids of the runs that have left files, whether or not they are on record. */
+  runFolders(): string[] {
+    const folder = join(this.folder, "runs");
+    return existsSync(folder) ? readdirSync(folder) : [];
+  }
+
+  runsWithOldRefs(): string[] {
+    return this.db.all<{ run: string }>("SELECT run FROM old_refs").map(({ run }) => run);
+  }
+
+  forgetOldRefs(id: string): void {
+    this.db.run("DELETE FROM old_refs WHERE run = ?", id);
   }
 
   /** Reading never creates a ledger. */
@@ -58,7 +115,7 @@ export class Ledger {
   /** By each slot's own folder. */
   slots(): Map<string, SlotRecord> {
     const rows = this.db.all<{ folder: string; data: string }>("SELECT folder, data FROM slots");
-    return new Map(rows.map(({ folder, data }) => [folder, JSON.parse(data)]));
+    return new Map(rows.map(({ folder, data }) => [folder, this.db.parse(data)]));
   }
 
   saveSlot(folder: string, record: SlotRecord): void {
@@ -71,10 +128,11 @@ export class Ledger {
 
   forgetRun(id: string): void {
     this.transaction(() => {
-      for (const table of ["lines", "landings", "passes", "events", "sessions", "requests"])
+      for (const table of ["lines", "landings", "passes", "failures", "events", "sessions", "requests", "old_refs"])
         this.db.run(`DELETE FROM ${table} WHERE run = ?`, id);
       // Its other repositories' rows are under RUN/NAME. An id holds nothing that GLOB reads as a pattern.
-      for (const table of ["landings", "passes"]) this.db.run(`DELETE FROM ${table} WHERE run GLOB ?`, `${id}/*`);
+      for (const table of ["landings", "passes", "failures"])
+        this.db.run(`DELETE FROM ${table} WHERE run GLOB ?`, `${id}/*`);
       this.db.run("DELETE FROM runs WHERE id = ?", id);
     });
   }

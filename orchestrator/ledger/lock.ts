@@ -1,7 +1,7 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, truncateSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { isBusy, Sqlite } from "./sqlite.js";
+import { isBusy, isDamage, Sqlite } from "./sqlite.js";
 
 export const POLL_MS = 50;
 
@@ -10,20 +10,23 @@ export interface Lock {
 }
 
 /** A kernel lock on a file: it dies with its process, and never expires under a sleeping laptop. */
-export function tryLock(path: string): Lock | undefined {
+export function tryLock(path: string, blockForMs = 0): Lock | undefined {
   mkdirSync(dirname(path), { recursive: true });
-  return lockBy(path, "PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
+  return lockBy(path, "PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE", blockForMs);
 }
 
-function lockBy(path: string, sql: string): Lock | undefined {
-  const db = new Sqlite(path, 0);
+function lockBy(path: string, sql: string, busyTimeoutMs = 0): Lock | undefined {
+  const db = new Sqlite(path, { busyTimeoutMs });
   try {
     db.exec(sql);
     return { release: () => db.close() };
   } catch (error) {
     db.close();
     if (isBusy(error)) return undefined;
-    throw error;
+    if (!isDamage(error)) throw error;
+    // A lock's file holds nothing, and one that could be read has no holder.
+    truncateSync(path);
+    return lockBy(path, sql, busyTimeoutMs);
   }
 }
 

@@ -1,42 +1,62 @@
 import Database from "libsql";
+import { UserError } from "../../briefs/user-error.js";
 
 export type Value = string | number | null;
 
 const BUSY_TIMEOUT_MS = 30_000;
+
+interface SqliteOptions {
+  busyTimeoutMs?: number;
+  /** The error for a file that is damaged. It may be met by any statement. */
+  damaged?: (how: string) => Error;
+}
 
 /** The only file that knows which SQLite binding is in use. */
 export class Sqlite {
   private readonly db: Database.Database;
   private readonly statements = new Map<string, Database.Statement>();
 
-  constructor(path: string, busyTimeoutMs = BUSY_TIMEOUT_MS) {
-    this.db = new Database(path);
-    this.db.exec(`PRAGMA busy_timeout = ${busyTimeoutMs}`);
+  constructor(
+    path: string,
+    private readonly options: SqliteOptions = {},
+  ) {
+    try {
+      this.db = new Database(path);
+    } catch (cause) {
+      const fix = "See that it is a file which you can read and write, in a folder that you can write to.";
+      throw new UserError({ code: "cannot-open", problem: `${path} cannot be opened.`, fix, cause });
+    }
+    this.exec(`PRAGMA busy_timeout = ${options.busyTimeoutMs ?? BUSY_TIMEOUT_MS}`);
   }
 
   exec(sql: string): void {
-    this.db.exec(sql);
+    this.explaining(() => this.db.exec(sql));
   }
 
   /** Returns the id of the row that it inserted, if any. */
   run(sql: string, ...values: Value[]): number {
-    return Number(this.statement(sql).run(values).lastInsertRowid);
+    return this.explaining(() => Number(this.statement(sql).run(values).lastInsertRowid));
   }
 
   all<Row>(sql: string, ...values: Value[]): Row[] {
-    return this.statement(sql).all(values) as Row[];
+    return this.explaining(() => this.statement(sql).all(values) as Row[]);
+  }
+
+  /** Stored JSON. SQLite does not notice damage inside a value. */
+  parse<Row>(json: string): Row {
+    return this.explaining(() => JSON.parse(json));
   }
 
   /** Nested calls join the outer transaction. `DEFERRED` is for reading several tables at one instant. */
   transaction<Result>(work: () => Result, mode: "IMMEDIATE" | "DEFERRED" = "IMMEDIATE"): Result {
     if (this.db.inTransaction) return work();
-    this.db.exec(`BEGIN ${mode}`);
+    this.exec(`BEGIN ${mode}`);
     try {
       const result = work();
-      this.db.exec("COMMIT");
+      this.exec("COMMIT");
       return result;
     } catch (error) {
-      if (this.db.inTransaction) this.db.exec("ROLLBACK");
+      if (this.db.inTransaction) this.exec("ROLLBACK");
       throw error;
     }
   }
@@ -51,12 +71,29 @@ export class Sqlite {
     this.statements.set(sql, statement);
     return statement;
   }
+
+  private explaining<Result>(work: () => Result): Result {
+    try {
+      return work();
+    } catch (error) {
+      const how = error instanceof SyntaxError ? "a row cannot be read" : isDamage(error) && error.message;
+      throw (how && this.options.damaged?.(how)) || error;
+    }
+  }
 }
 
 export function isBusy(error: unknown): boolean {
-  return error instanceof Error && "code" in error && String(error.code).startsWith("SQLITE_BUSY");
+  return hasCode(error, /^SQLITE_BUSY/);
+}
+
+export function isDamage(error: unknown): error is Error {
+  return hasCode(error, /^SQLITE_(CORRUPT|NOTADB|IOERR_SHORT_READ)/);
+}
+
+function hasCode(error: unknown, code: RegExp): boolean {
+  return error instanceof Error && "code" in error && code.test(String(error.code));
 }
 
 export function parseRows<Row>(db: Sqlite, sql: string, ...values: Value[]): Row[] {
-  return db.all<{ data: string }>(sql, ...values).map(({ data }) => JSON.parse(data));
+  return db.all<{ data: string }>(sql, ...values).map(({ data }) => db.parse(data));
 }

@@ -1,5 +1,6 @@
 import { lstatSync } from "node:fs";
 import { expect, test } from "vitest";
+import { pinsOf } from "../orchestrator/git/pins-on-disk.js";
 import { cafe, GOAL, MENU, SERVE, SERVED } from "./support.js";
 
 test.each([
@@ -55,7 +56,7 @@ test("a stash entry that an agent pops, and config that it sets, are reported wi
 
   expect(warnings).toContain(`git stash store ${stash}`);
   expect(warnings).toContain('user.email was "me@example.invalid"');
-  expect(repo.git("for-each-ref", "--points-at", stash, "refs/autobuild")).not.toBe("");
+  expect(Object.values(pinsOf(repo))).toContain(stash);
 });
 
 test("a gate that makes the repository bare is reported, naming the key", async () => {

@@ -10,7 +10,7 @@ import { remove, removeIfHollow } from "../../worktrees/remove.js";
 import { hostOf } from "../../worktrees/siblings.js";
 import { belongsToAnother } from "./checkouts.js";
 import type { Candidate, Insistence, Leftover } from "./leftover.js";
-import { listRefs, notesOf, runCandidates } from "./runs.js";
+import { notesOf, runCandidates } from "./runs.js";
 import { slotCandidate, slotName } from "./slots.js";
 import { currentPools, type Sweep } from "./sweep.js";
 
@@ -68,7 +68,7 @@ export async function clean(repo: Repository, ledger: Ledger | undefined, option
   return { isDone: true, taken: those(true), kept: those(false), warnings };
 }
 
-/** Slots come first: their work is saved in their runs' refs. */
+/** Slots come first: their work is saved in their runs' pins. */
 async function findCandidates(sweep: Sweep, options: CleanOptions): Promise<Candidate[]> {
   const [runs, slots] = [sweep.ledger.runs(), [...sweep.ledger.slots()].filter(([folder]) => !hostOf(folder))];
   const pick = (kind: "run" | "slot", names: string[]): string | undefined =>
@@ -83,10 +83,9 @@ async function findCandidates(sweep: Sweep, options: CleanOptions): Promise<Cand
   );
   const isAll = run === undefined && slot === undefined;
   const insistence: Insistence = isAll ? "none" : options.force ? "force" : "name";
-  const refs = await listRefs(sweep.repo);
   const ofRuns: Candidate[] = [];
   for (const record of runs.filter(({ id }) => isAll || id === run))
-    ofRuns.push(...(await runCandidates(sweep, { record, runs, refs }, insistence)));
+    ofRuns.push(...(await runCandidates(sweep, { record, runs }, insistence)));
   return [
     ...slots
       .filter(

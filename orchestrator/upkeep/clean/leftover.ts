@@ -5,7 +5,7 @@ import { join } from "node:path";
 export interface Leftover {
   kind: "slot" | "run" | "logs";
   name: string;
-  /** On disk. What refs pin is not counted: that is freed by `git gc`. */
+  /** On disk. What is pinned is not counted: that is freed by `git gc`. */
   bytes: number;
   /** What it is or, if it is kept, why. */
   why: string;

@@ -6,8 +6,9 @@ import { headRef, isAllDelivered } from "../../delivery/state.js";
 import type { Repository } from "../../git/repository.js";
 import { placesOf } from "../../ledger/places.js";
 import type { RunRecord } from "../../ledger/records.js";
+import { reposOf } from "../run-repositories.js";
 import type { Hold } from "./leftover.js";
-import { reposOf, type Sweep } from "./sweep.js";
+import type { Sweep } from "./sweep.js";
 
 /** The one decision whether a run that no controller drives may be retired. The strongest reason comes first. */
 export async function holdOnRun(

@@ -1,31 +1,34 @@
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { plural } from "../../../briefs/text.js";
 import { endLaunch } from "../../../runners/launch.js";
+import { deleteRefs, listRefs } from "../../git/own-refs.js";
 import { refsOf } from "../../git/refs.js";
 import type { Repository } from "../../git/repository.js";
 import { isLocked, tryLock } from "../../ledger/lock.js";
 import type { RunRecord } from "../../ledger/records.js";
 import { remove } from "../../worktrees/remove.js";
+import { reposOf } from "../run-repositories.js";
 import { type Candidate, type Hold, holds, type Insistence, overrulingCommand, sizeOf } from "./leftover.js";
 import { holdOnRun } from "./retirement.js";
-import { reposOf, type Sweep } from "./sweep.js";
+import type { Sweep } from "./sweep.js";
 
 const LIVE: Hold = { why: "it is live", yieldsTo: "nothing" };
 
-/** The run as a whole or, if it is finished but still of use, only its logs. `refs` are all of autobuild's. */
+/** The run as a whole or, if it is finished but still of use, only its logs. */
 export async function runCandidates(
   sweep: Sweep,
-  { record, runs, refs }: { record: RunRecord; runs: RunRecord[]; refs: string[] },
+  { record, runs }: { record: RunRecord; runs: RunRecord[] },
   insistence: Insistence,
 ): Promise<Candidate[]> {
   const { id } = record;
   const run = sweep.ledger.of(id);
   const hold = isLocked(run.lockPath) ? LIVE : await holdOnRun(sweep, record, runs);
   const bytes = sizeOf([run.folder, ...notesOf(sweep.pools, id)]);
+  const pins = sweep.repo.pins.names(refsOf(id));
   const loss = hold?.why ?? "finished";
   if (!holds(hold, insistence)) {
-    const why = `${loss}; ${plural(refs.filter((ref) => ref.startsWith(refsOf(id))).length, "ref")}, logs and undo go`;
+    const why = `${loss}; ${plural(pins.length, "pin")}, logs and undo go`;
     return [{ kind: "run", name: id, bytes, why, take: () => ifUnchanged(sweep, id, () => retire(sweep, id)) }];
   }
   const kept = {
@@ -37,10 +40,10 @@ export async function runCandidates(
   } as const;
   if (hold.yieldsTo !== "name") return [kept];
 
-  // The tip's ref pins every landing, which is all that `undo`, `diff` and a rerun need.
+  // The tip's pin keeps every landing, which is all that `undo`, `diff` and a rerun need.
   const merged = new Set(run.lines().flatMap(({ spec, line }) => (line.state === "merged" ? spec.id : [])));
   const start = `${refsOf(id)}lines/`;
-  const snapshots = refs.filter(
+  const snapshots = pins.filter(
     (ref) => ref.startsWith(start) && merged.has(ref.slice(start.length, ref.lastIndexOf("/"))),
   );
   const paths = [join(run.folder, "lines"), join(run.folder, "output.log"), ...notesOf(sweep.pools, id)].filter(
@@ -48,7 +51,7 @@ export async function runCandidates(
   );
   if (snapshots.length + paths.length === 0) return [kept];
   const trim = async (): Promise<undefined> => {
-    await deleteRefs(sweep.repo, snapshots);
+    await sweep.repo.pins.remove(snapshots);
     paths.forEach(remove);
   };
   const why =
@@ -59,10 +62,6 @@ export async function runCandidates(
 
 export function notesOf(pools: string[], run: string): string[] {
   return pools.flatMap((pool) => ["notes", "verdicts"].map((kind) => join(pool, kind, run)));
-}
-
-export async function listRefs(repo: Repository, prefix = "refs/autobuild/"): Promise<string[]> {
-  return (await repo.git(["for-each-ref", "--format=%(refname)", prefix])).stdout.split("\n").filter(Boolean);
 }
 
 /** A question may have been open for hours, so the run is looked at again under its lock. */
@@ -89,18 +88,14 @@ async function retire(sweep: Sweep, id: string): Promise<string | undefined> {
     return "a slot still has its work";
   const notifiers = join(folder, "notifiers");
   for (const name of existsSync(notifiers) ? readdirSync(notifiers) : []) await endLaunch(join(notifiers, name));
-  for (const [repo] of await reposOf(sweep.repo, ledger.of(id).record()))
-    await deleteRefs(repo, await listRefs(repo, refsOf(id)));
+  for (const [repo] of await reposOf(sweep.repo, ledger.of(id).record())) await unpinRun(repo, id);
   [...notesOf(pools, id), join(folder, "lines")].forEach(remove);
   ledger.forgetRun(id);
   remove(folder);
   return undefined;
 }
 
-async function deleteRefs(repo: Repository, refs: string[]): Promise<void> {
-  if (refs.length === 0) return;
-  // We hold the run's lock, so these were left by a killed process.
-  for (const ref of refs) rmSync(join(repo.commonDir, `${ref}.lock`), { force: true });
-  // Without --no-deref, a symbolic ref among them would take a branch with it.
-  await repo.git(["update-ref", "--no-deref", "--stdin"], { input: refs.map((ref) => `delete ${ref}\n`).join("") });
+export async function unpinRun(repo: Repository, id: string): Promise<void> {
+  await repo.pins.remove([refsOf(id)]);
+  await deleteRefs(repo, [...(await listRefs(repo, refsOf(id))).keys()]);
 }

@@ -1,8 +1,7 @@
 import type { Repository } from "../../git/repository.js";
 import type { Ledger } from "../../ledger/ledger.js";
-import { placesOf } from "../../ledger/places.js";
-import type { RunRecord } from "../../ledger/records.js";
 import { poolFolder } from "../../worktrees/state-folder.js";
+import { reposOf } from "../run-repositories.js";
 
 /** What one `clean` works with. */
 export interface Sweep {
@@ -15,16 +14,6 @@ export interface Sweep {
   /** When the list was made that the user agrees to. */
   listedAt: number;
   warn(text: string, output?: string): void;
-}
-
-/** A run's repositories, less those that are gone. */
-export async function reposOf(home: Repository, record: RunRecord): Promise<[Repository, RunRecord][]> {
-  const found: [Repository, RunRecord][] = [];
-  for (const [name, place] of placesOf(record)) {
-    const repo = name === undefined ? home : await home.neighbour(place.checkout).catch(() => undefined);
-    if (repo) found.push([repo, place]);
-  }
-  return found;
 }
 
 export async function currentPools(home: Repository, ledger: Ledger): Promise<Sweep["current"]> {

@@ -2,6 +2,7 @@ import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect } from "vitest";
+import { pinsOf } from "../../orchestrator/git/pins-on-disk.js";
 import { until } from "../../support/workspace.js";
 import { fleet, line } from "./fleet.js";
 
@@ -100,7 +101,7 @@ export async function simulate(seed: number) {
   const together = [...new Set(active)].filter((id) => inside(id).some((other) => overlap(id, other)));
   expect(together, "lines that ran beside an overlapping one").toEqual([]);
 
-  const saved = repo.git("log", "--glob=refs/autobuild", "--name-only", "--format=").split(/[\n/]/);
+  const saved = repo.git("log", ...new Set(Object.values(pinsOf(repo))), "--name-only", "--format=").split(/[\n/]/);
   expect(
     repo.noted("paused").filter((name) => !saved.includes(name)),
     "work that is in no ref",

@@ -1,6 +1,7 @@
 import { renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { ALL_PINNED } from "../../orchestrator/git/pins-on-disk.js";
 import { tempRepo } from "../../support/temp-repo.js";
 import { each, fleet, line, perLine, WRITE } from "../fleet/fleet.js";
 import { gitIn } from "../support.js";
@@ -65,7 +66,7 @@ test("an agent that edits a sibling is sent back, and the edit is saved but reac
 
   expect(repo.brief("build", "use")).toContain("../api/version.cjs");
   expect(repo.git("show", `${repo.branch()}:use.txt`)).toBe("module.exports = 1;");
-  expect(repo.inApi("log", "--glob=refs/autobuild/*", "-p")).toContain("+stray");
+  expect(repo.inApi("log", ALL_PINNED, "-p")).toContain("+stray");
 });
 
 test("after a kill, clean saves the work and notes in both, the run goes on, and retiring it leaves nothing", async () => {
@@ -81,7 +82,7 @@ test("after a kill, clean saves the work and notes in both, the run goes on, and
 
   const { kept } = (await repo.autobuild("clean", "--yes", "--json")).json;
   expect(kept.map(({ kind }) => kind)).toEqual(["run"]);
-  expect(repo.git("log", "--glob=refs/autobuild/*", "-p")).toContain("+stray");
+  expect(repo.git("log", ALL_PINNED, "-p")).toContain("+stray");
   const { json } = await repo.run(plan);
 
   expect(each(json, "state")).toEqual({ bump: "merged", use: "merged" });

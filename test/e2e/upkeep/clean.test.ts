@@ -2,12 +2,13 @@ import { spawn } from "node:child_process";
 import { cpSync, existsSync, readdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { pinsOf } from "../../orchestrator/git/pins-on-disk.js";
 import { tempRepo } from "../../support/temp-repo.js";
 import { fleet, line, WRITE } from "../fleet/fleet.js";
 import { cafe, gitIn, isRunning, MENU, PAUSE, SERVE } from "../support.js";
 
 const NOTE_SLOT = 'pwd >>"$T/slots"';
-const refs = (repo) => repo.git("for-each-ref", "--format=%(refname)", "refs/autobuild");
+const refs = (repo) => Object.keys(pinsOf(repo)).join("\n");
 const names = (list) => list.map(({ kind, name }) => `${kind} ${name}`);
 
 test("without a terminal it only lists; --yes frees slots and older runs, and undo still works", async () => {
@@ -27,7 +28,7 @@ test("without a terminal it only lists; --yes frees slots and older runs, and un
 
   const { json } = await repo.autobuild("clean", "--yes", "--json");
   expect(names(json.taken)).toEqual(["slot agent-1", `logs ${latest}`, `run ${older}`]);
-  expect([existsSync(slot), readdirSync(repo.path(".git/worktrees"))]).toEqual([false, ["mine"]]);
+  expect([existsSync(slot), readdirSync(repo.path(".git/worktrees"))]).toEqual([false, ["autobuild-pins", "mine"]]);
   expect(refs(repo)).not.toContain(older);
   expect(repo.gitState()).toEqual(before);
   repo.git("gc", "-q", "--prune=now");
@@ -105,7 +106,7 @@ test.each([
   expect([isRunning(repo.noted("pid")[0]), isRunning(String(own.pid))]).toEqual([false, true]);
   expect(repo.noted("torn-down")).toContain("main.txt");
   expect([existsSync(slot), existsSync(dirname(dirname(slot)))]).toEqual([false, !isMoved]);
-  expect(gitIn(cwd, "worktree", "list").split("\n")).toHaveLength(1);
+  expect(gitIn(cwd, "worktree", "list")).not.toContain("agent-");
   repo.useAgent({});
   expect((await repo.start(["run"], { cwd }).done).exitCode).toBe(0);
   expect(existsSync(join(cwd, "main.txt"))).toBe(true);

@@ -22,18 +22,19 @@ test("changes keep odd names, even one that looks like the end of the reply", as
 
 test("a lock left by a killed process does not stop a pin, and no hook fires", async () => {
   const user = tempRepo();
-  user.write(".git/refs/autobuild/x.lock", "");
+  await open(user).pin("refs/autobuild/first", "HEAD");
+  user.write(".git/worktrees/autobuild-pins/HEAD.lock", "");
   user.write(".git/hooks/reference-transaction", "#!/bin/sh\nexit 1\n", 0o755);
   const head = user.git("rev-parse", "HEAD");
   await open(user).pin("refs/autobuild/x", head);
-  expect(user.git("rev-parse", "refs/autobuild/x")).toBe(head);
+  expect(user.git("rev-parse", "worktrees/autobuild-pins/HEAD^2")).toBe(head);
 });
 
 test("a request that makes git exit fails alone", async () => {
   const user = tempRepo();
   const repo = open(user);
-  await expect(repo.pin("refs/autobuild/x", "1".repeat(40))).rejects.toThrow("nonexistent object");
-  await repo.pin("refs/autobuild/x", user.git("rev-parse", "HEAD"));
+  await expect(repo.setOwnRef("refs/autobuild/x", "1".repeat(40))).rejects.toThrow("nonexistent object");
+  await repo.setOwnRef("refs/autobuild/x", user.git("rev-parse", "HEAD"));
   expect(await repo.resolve("refs/autobuild/x")).toBe(user.git("rev-parse", "HEAD"));
 });
 

@@ -10,7 +10,7 @@ const COFFEE = MENU.replace("tea", "coffee");
 
 test("work is merged around an uncommitted edit, as the preview said, and git's state is untouched", async () => {
   const work = { menu: COFFEE, old: null, plain: "2", 'docs/résumé "v2".md': "new" };
-  const { user, repo, deliver, preview, journal } = story({ menu: MENU, old: "old", plain: "1" }, work);
+  const { user, repo, deliver, preview } = story({ menu: MENU, old: "old", plain: "1" }, work);
   user.write("menu", MENU.replace("soup", "stew"));
   const before = { files: disk(user.root), git: user.gitState() };
   const changes = [
@@ -25,7 +25,8 @@ test("work is merged around an uncommitted edit, as the preview said, and git's 
   expect(await deliver()).toEqual({ status: "delivered", changes, tree: (await snapshotCheckout(repo)).tree });
   expect(user.read("menu")).toBe("stew\nbread\nsalad\ncoffee\n");
   expect(user.gitState()).toEqual(before.git);
-  expect(user.git("show", `${journal.ref}^:menu`, `${journal.ref}:plain`)).toBe("stew\nbread\nsalad\ntea\n2");
+  const pinned = user.read(".git/autobuild/pins/files").trim();
+  expect(user.git("show", `${pinned}^:menu`, `${pinned}:plain`)).toBe("stew\nbread\nsalad\ntea\n2");
 });
 
 test("an edit follows a file that the user renamed", async () => {

@@ -1,0 +1,18 @@
+import { dirname, join } from "node:path";
+import { quote } from "shell-quote";
+import { UserError } from "../../briefs/user-error.js";
+
+export function damagedLedger(path: string, how: string): UserError {
+  const folder = dirname(path);
+  const aside = quote([join(folder, `damaged-${new Date().toISOString().replace(/\D/g, "").slice(0, 14)}`)]);
+  return new UserError({
+    code: "damaged-ledger",
+    problem: `The ledger ${path} is damaged: ${how}.`,
+    fix: [
+      "End any autobuild that is running here. Then put a backup in its place, or set it aside and start anew:",
+      `  mkdir ${aside} && mv ${quote([path])}* ${aside}`,
+      "Earlier runs can then not be resumed or undone. Their branches, logs and pinned work stay; this lists the commits:",
+      `  grep -r . ${quote([join(folder, "pins")])}`,
+    ].join("\n"),
+  });
+}
