@@ -1,13 +1,14 @@
-import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { together } from "../../briefs/together.js";
 import { ENTRY_FILE } from "../../runners/guard/worktree-entry.js";
-import { isDiverted, statsOf } from "../git/on-disk.js";
+import { statsOf } from "../git/on-disk.js";
 import { ancestors } from "../git/paths.js";
 import type { Repository } from "../git/repository.js";
 import { copyIndex, type WorkingTree } from "../git/working-tree.js";
 import type { DiskTraits } from "../ledger/slot-record.js";
 import { diskSettings } from "./disk-traits.js";
+import { ensureFile } from "./ensure-file.js";
 import { privateConfig } from "./private-config.js";
 import { remove } from "./remove.js";
 import { usersRefs, usersSettings } from "./users-git.js";
@@ -27,7 +28,7 @@ export class PrivateGit {
   constructor(
     private readonly repo: Repository,
     readonly folder: string,
-    private readonly files: Pick<WorkingTree, "path" | "gitDir" | "index">,
+    private readonly files: WorkingTree,
   ) {}
 
   /** The index that git in the slot uses. */
@@ -69,6 +70,27 @@ export class PrivateGit {
     ensureFile(this.folder, "HEAD", `ref: ${ref}\n`);
   }
 
+  /** Its index, as a tree that the user's repository has. `head` is a commit there, from which the tree differs little. */
+  async stagedTree(head: string): Promise<string> {
+    const { repo, files } = this;
+    const env = {
+      GIT_OBJECT_DIRECTORY: join(this.folder, "objects"),
+      GIT_INDEX_FILE: repo.scratchPath(),
+      ...{
+        GIT_AUTHOR_NAME: "autobuild",
+        GIT_AUTHOR_EMAIL: "",
+        GIT_COMMITTER_NAME: "autobuild",
+        GIT_COMMITTER_EMAIL: "",
+      },
+    };
+    const git = async (...args: string[]): Promise<string> => (await files.git(args, { env })).stdout.trim();
+    copyIndex(this.index, env.GIT_INDEX_FILE);
+    const tree = await git("write-tree").finally(() => remove(env.GIT_INDEX_FILE));
+    if (!(await repo.resolve(tree)))
+      await this.exportCommit(await git("commit-tree", "-p", head, "-m", "Staged", tree));
+    return tree;
+  }
+
   /** Copies a commit that was made in the slot into the user's repository, with its LFS content. It moves no ref. */
   async exportCommit(commit: string): Promise<void> {
     const { repo, folder } = this;
@@ -101,14 +123,4 @@ export class PrivateGit {
     for (const name of EMPTY_FOLDERS) mkdirSync(join(this.folder, name), { recursive: true });
     for (const [name, text] of texts) ensureFile(this.folder, name, text);
   }
-}
-
-/** Leaves a plain file with this text at a path, and writes through no link. */
-function ensureFile(root: string, name: string, text: string): void {
-  const path = join(root, name);
-  if (statsOf(root, name)?.isFile() && readFileSync(path, "utf8") === text) return;
-  const obstacle = [...ancestors(name), name].findLast((each) => !isDiverted(root, each));
-  remove(join(root, obstacle ?? name));
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, text);
 }

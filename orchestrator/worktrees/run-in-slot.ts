@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { runShell, type ShellOutcome } from "../../runners/shell.js";
 import type { CommandOptions } from "./furnishing.js";
+import { withGitWrapper } from "./git-wrapper.js";
 import type { Slot } from "./slot.js";
 
 /** Runs a shell command with the slot's own variables on top of `base`. The outcome's output is not masked yet. */
@@ -13,7 +14,7 @@ export async function runInSlot(
   const outcome = await runShell({
     command,
     cwd: join(slot.path, folder),
-    env: { ...base, ...(await slot.variables()), ...env },
+    env: withGitWrapper({ ...base, ...(await slot.commandVariables()), ...env }, slot),
     folder: slot.newLaunchFolder(),
     timeoutMs,
     signal,

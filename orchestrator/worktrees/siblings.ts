@@ -42,9 +42,13 @@ export class Siblings {
     }
   }
 
-  async checkOut(): Promise<void> {
+  /** `beside` has, by the path of a repository's checkout, the commit to take in place of its tip. */
+  async checkOut(beside: Record<string, string>): Promise<void> {
     await this.reclaim();
-    for (const { slot, tip } of this.slots.values()) await slot.checkOut(tip);
+    for (const sibling of this.slots.values()) {
+      sibling.tip = beside[sibling.furnishing.repo.root] ?? sibling.tip;
+      await sibling.slot.checkOut(sibling.tip);
+    }
   }
 
   async setUp(signal?: AbortSignal): Promise<GateFailure | undefined> {

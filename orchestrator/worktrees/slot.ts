@@ -75,8 +75,13 @@ export class Slot {
     return this.memory.record.tenant !== undefined;
   }
 
-  /** What sessions, setup and gates in this slot get, so that neighbours do not collide. */
-  async variables(): Promise<{ PORT: string; COMPOSE_PROJECT_NAME: string }> {
+  /** What sessions get: the same as commands, and a machine-wide git config that is the slot's own. */
+  async variables(): Promise<{ PORT: string } & Record<string, string>> {
+    return { ...(await this.commandVariables()), ...this.files.privateGit.variables };
+  }
+
+  /** What setup and gates in this slot get, so that neighbours do not collide. */
+  async commandVariables(): Promise<{ PORT: string; COMPOSE_PROJECT_NAME: string }> {
     this.ports ??= await leasePorts();
     return { PORT: String(this.ports.first), COMPOSE_PROJECT_NAME: this.name };
   }
@@ -112,15 +117,20 @@ export class Slot {
     await this.setup.tearDown();
   }
 
-  /** Makes the files exactly `tree`, with HEAD at `head`, and runs no setup. */
-  async checkOut(head: string, tree = head): Promise<void> {
+  /** Makes the files exactly `tree`, with HEAD at `head`, and runs no setup. `beside` is as for `Siblings.checkOut`. */
+  async checkOut(head: string, tree = head, beside: Record<string, string> = {}): Promise<void> {
     await this.files.checkOut(head, tree);
-    await this.siblings.checkOut();
+    await this.siblings.checkOut(beside);
   }
 
   /** Puts HEAD on a branch, named in full, at `commit`. The branch exists only in the slot, until its next checkout. */
   putOnBranch(ref: string, commit: string): void {
     this.files.privateGit.putOnBranch(ref, commit);
+  }
+
+  /** What git in the slot has staged, as a tree of the user's repository. `head` is the commit that was checked out. */
+  stagedTree(head: string): Promise<string> {
+    return this.files.privateGit.stagedTree(head);
   }
 
   /** Copies a commit that was made in the slot into the user's repository, where nothing pins it yet. */
