@@ -3,7 +3,7 @@ import { firstLine, listSome } from "./text.js";
 
 /** Why a line was sent back. A person reads `reason`; the next builder reads all of it. */
 export interface Setback {
-  kind: "session" | "empty" | "scope" | "secret" | "conflict" | "gate" | "review";
+  kind: "session" | "empty" | "scope" | "secret" | "conflict" | "gate" | "hook" | "review";
   reason: string;
   advice: string;
   output?: string | undefined;

@@ -14,6 +14,8 @@ const PLACE_KEYS: Record<keyof Place, undefined> = {
   marked: undefined,
   withUserEdits: undefined,
   hookReverts: undefined,
+  subjects: undefined,
+  refusedMessage: undefined,
 };
 
 /** The run as one of its repositories sees it, so that code for one repository need not know of the others. */

@@ -35,6 +35,8 @@ interface Delivered {
   landings: number;
   /** Under `files`, the last tip delivered. Otherwise, the head that the branch was given. */
   commit: string;
+  /** Some of those landings have been taken off the branch since, as by a reset. */
+  isIncomplete?: boolean | undefined;
 }
 
 export type Delivering = Delivered & { mode: DeliveryMode };
@@ -77,6 +79,10 @@ export interface Place {
   pullRequest?: PullRequestRecord | undefined;
   /** For each file that a commit hook has changed, the change that takes that back. */
   hookReverts?: Change[] | undefined;
+  /** Commit subjects that a person has set, by `commitKey`. */
+  subjects?: Record<string, string> | undefined;
+  /** The `commitKey` of the commit whose message a hook refused last. */
+  refusedMessage?: string | undefined;
   /** Files that the last delivery wrote with conflict markers, as it was asked to. */
   marked?: string[] | undefined;
   /** The delivered files, when the user's own edits make them differ from the tip, and what the gates made of them. */
@@ -212,7 +218,13 @@ export type Request =
   | { type: "sync" }
   | { type: "replan"; plan: Plan }
   | { type: "checkpoint"; milestone: string }
-  | { type: "deliver"; mode?: DeliveryMode | undefined; markers: boolean }
+  | {
+      type: "deliver";
+      mode?: DeliveryMode | undefined;
+      markers: boolean;
+      branch?: string | undefined;
+      subject?: { line?: string | undefined; text: string } | undefined;
+    }
   | { type: "undo"; line?: string | undefined };
 
 export interface Granted {

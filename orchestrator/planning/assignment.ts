@@ -17,12 +17,15 @@ export interface Assignment {
   given?: { path: string; plan: Plan; settings: SettingsLayer; warnings: string[] } | undefined;
   output: string;
   settings: Settings;
+  /** To show with the plan. */
+  warnings: string[];
 }
 
 /** Refuses all that can be refused before a session is paid for. */
 export async function readAssignment(root: string, options: PlanOptions): Promise<Assignment> {
   const given = options.file === undefined ? undefined : await readGiven(resolve(options.file));
-  const goal = given?.plan.goal ?? (await wordsToKeep(options.goal ?? "", "goal"));
+  const warnings = [...(given?.warnings ?? [])];
+  const goal = given?.plan.goal ?? (await wordsToKeep(options.goal ?? "", "goal", (text) => warnings.push(text)));
   const output = options.output === undefined ? resolve(root, "plan.yaml") : resolve(options.output);
   refuseUnwritable(output);
   const { settings } = loadSettings({
@@ -33,7 +36,7 @@ export async function readAssignment(root: string, options: PlanOptions): Promis
     defaultRunner: () => defaultRunner(process.env as Record<string, string>),
   });
   if (given) settings.reserved.push(...globsFor(output, root));
-  return { goal, given, output, settings };
+  return { goal, given, output, settings, warnings };
 }
 
 async function readGiven(file: string): Promise<NonNullable<Assignment["given"]>> {

@@ -49,7 +49,7 @@ export async function makePlan(repo: Repository, ledgers: Ledgers, options: Plan
   const unseen =
     settings.deliver === "files" ? [] : uncommitted.filter((file) => `${repo.root}/${file}` !== given?.path);
   const warnings = [
-    ...(given?.warnings ?? []),
+    ...new Set(assignment.warnings),
     path !== assignment.output && `${assignment.output} appeared meanwhile, and was left as it is.`,
     proposal.ignored.length > 0 && `Left out, since a planner cannot set them: ${proposal.ignored.join(", ")}.`,
     unconfirmed && `${unconfirmed} The plan has them only in a comment at its top.`,

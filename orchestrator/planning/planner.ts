@@ -7,9 +7,10 @@ import type { Conversation, Runner, SessionOutcome } from "../../runners/runner.
 import { delegationVariables } from "../delegation.js";
 import type { Repository } from "../git/repository.js";
 import type { Ledger } from "../ledger/ledger.js";
-import { maskData, masker } from "../secrets/mask.js";
+import { maskData, replacer } from "../secrets/mask.js";
 import { maskingRelay } from "../secrets/relay.js";
 import type { Secrets } from "../secrets/secrets.js";
+import { maskingWarnings } from "../secrets/words.js";
 import { Pool } from "../worktrees/pool.js";
 import { runInSlot } from "../worktrees/run-in-slot.js";
 import type { Slot } from "../worktrees/slot.js";
@@ -119,7 +120,8 @@ export class Planner {
     const texts: string[] = [];
     JSON.stringify(answer, (key, value: unknown) => (typeof value === "string" ? texts.push(key, value) : value));
     const found = await this.desk.secrets.find(texts.join("\n"));
-    return maskData(masker(found.map(({ value }) => value)), answer);
+    this.desk.assignment.warnings.push(...maskingWarnings("planner's answer", found));
+    return maskData(replacer(found.map(({ value }) => value)), answer);
   }
 
   /** No setup runs for a planner, but the slot that it takes may still owe a killed run's teardown. */

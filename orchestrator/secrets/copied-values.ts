@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "dotenv";
+import type { NamedValue } from "./named-values.js";
 
 const LARGEST_FILE = 256 * 1024;
 const MOST_ENTRIES = 32;
@@ -8,16 +9,12 @@ const MOST_ENTRIES = 32;
 /** A JSON member, or a registry's token in `.npmrc`. */
 const PAIR = /"([^"\n]+)"\s*:\s*"([^"\n]+)"|:(_\w+)=(\S+)/g;
 
-export interface CopiedValue {
-  name: string;
-  value: string;
-}
-
 /** The values in the files that `copy` brings into slots. */
-export function copiedValues(checkout: string, copies: string[]): CopiedValue[] {
+export function copiedValues(checkout: string, copies: string[]): NamedValue[] {
   return copies
     .flatMap((path) => filesAt(join(checkout, path)) ?? [])
-    .flatMap((file) => valuesIn(readFileSync(file, "utf8")));
+    .flatMap((file) => valuesIn(readFileSync(file, "utf8")))
+    .map((named) => ({ ...named, source: "copy" }));
 }
 
 /** The small files at a path. A folder with many entries holds dependencies or data, and gives nothing. */
@@ -30,8 +27,8 @@ function filesAt(path: string, budget = { entries: MOST_ENTRIES }): string[] | u
   return budget.entries >= 0 ? files : undefined;
 }
 
-function valuesIn(text: string): CopiedValue[] {
-  const whole = [{ name: "key", value: text.replace(/^-----.*$/gm, "").trim() }];
+function valuesIn(text: string): Omit<NamedValue, "source">[] {
+  const whole = [{ name: "private key", value: text.replace(/^-----.*$/gm, "").trim() }];
   if (text.trimStart().startsWith("-----BEGIN")) return whole;
   const named = [
     ...Object.entries(parse(text)).map(([name, value]) => ({ name, value })),

@@ -1,19 +1,13 @@
 import type { Settings } from "../../briefs/settings.js";
 import type { Mask } from "../../runners/runner.js";
-import { SHORTEST_SECRET, secretValues } from "../../runners/secret-values.js";
 import type { Repository } from "../git/repository.js";
 import { findCopies } from "../worktrees/ignored-files.js";
-import { type CopiedValue, copiedValues } from "./copied-values.js";
+import { copiedValues } from "./copied-values.js";
 import { KeyLines } from "./key-lines.js";
-import { maskData, masker, passwordsIn } from "./mask.js";
-import { LOCAL_URL, type Secret, scanForSecrets } from "./scan.js";
+import { maskData, masker } from "./mask.js";
+import { environmentValues, secretsToGuard, valuesToMask } from "./named-values.js";
+import { type Secret, scanForSecrets } from "./scan.js";
 
-const SECRET_NAME =
-  /(key|token|secret|passw|pwd|credential|salt|auth(?!or)|dsn)(?!.*(url|host|domain|path|file|dir)$)/i;
-/** What local set-ups use for a password. These words stand in any code. */
-const PLACEHOLDER = /^(postgres|password|change_?me|development|localhost)$/i;
-/** Words, numbers, paths, hosts and URLs with no password: settings that code has good reason to repeat. */
-const PLAIN_VALUE = /^([A-Za-z_./ -]+\d{0,2}|[\d.:]+|\w+:\/\/[^@?]*|[\w.+-]+@[\w.-]+|[a-z\d-]+(\.[a-z\d-]+)+(:\d+)?)$/;
 const MOST_LEARNT = 5_000;
 
 /** The secrets that a run could leak: the environment's keys, the values in copied files, and any that turn up. */
@@ -23,14 +17,13 @@ export class Secrets {
   private current: Mask;
 
   constructor(checkouts: { checkout: string; copies: string[] }[]) {
-    const keys = secretValues(process.env);
-    const copied = checkouts.flatMap(({ checkout, copies }) => copiedValues(checkout, copies));
-    this.values = [...keys, ...copied.map(({ value }) => value)];
+    const named = [
+      ...environmentValues(),
+      ...checkouts.flatMap(({ checkout, copies }) => copiedValues(checkout, copies)),
+    ];
+    this.values = named.flatMap(valuesToMask);
+    this.guarded = named.flatMap(secretsToGuard);
     this.current = masker(this.values);
-    this.guarded = [
-      ...keys.map((value) => ({ name: "a key from the environment", value })),
-      ...copied.flatMap(secretsIn),
-    ].filter(({ value }) => value.length >= SHORTEST_SECRET && !PLACEHOLDER.test(value));
   }
 
   static async of(repo: Repository, { copy }: Settings): Promise<Secrets> {
@@ -81,12 +74,4 @@ export class Secrets {
     this.values.push(...learnt);
     this.current = masker(this.values);
   }
-}
-
-/** What no change may hold of a copied value. */
-function secretsIn({ name, value }: CopiedValue): Secret[] {
-  const isSecret = !LOCAL_URL.test(value) && (SECRET_NAME.test(name) || !PLAIN_VALUE.test(value));
-  return isSecret
-    ? [value, ...passwordsIn(value)].map((part) => ({ name: `${name}, from a copied file`, value: part }))
-    : [];
 }

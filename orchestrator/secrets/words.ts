@@ -3,17 +3,22 @@ import type { ReadPlan } from "../../briefs/read-plan.js";
 import type { Settings } from "../../briefs/settings.js";
 import { checkWords } from "../../briefs/text.js";
 import { UserError } from "../../briefs/user-error.js";
-import { SHORTEST_SECRET, secretValues } from "../../runners/secret-values.js";
+import { replacer } from "./mask.js";
+import { environmentValues, secretsToGuard } from "./named-values.js";
 import { type Secret, scanForSecrets } from "./scan.js";
 
-const CREDENTIAL_NAME = /(API|ACCESS|PRIVATE)_?KEY|TOKEN|SECRET|PASS|CREDENTIAL|(^|_)PAT(_|$)/i;
-const RANDOM_LOOKING = /(?=[a-z]*\d)[a-z\d]{16}/i;
 const ONE_WORD = /^[a-z]{1,12}$/;
 
 /** A goal or a message as it may be stored: verbatim, but for any key in it. */
-export async function wordsToKeep(text: string, what: "goal" | "message"): Promise<string> {
+export async function wordsToKeep(
+  text: string,
+  what: "goal" | "message",
+  warn: (text: string) => void = () => {},
+): Promise<string> {
   const words = checkWords(text, what);
-  return without(await keysIn([words]), words);
+  const keys = await keysIn([words]);
+  for (const warning of maskingWarnings(what, keys)) warn(warning);
+  return without(keys, words);
 }
 
 /** A plan as it may be stored, with a warning if it had a key in its text. */
@@ -26,12 +31,11 @@ export async function planToKeep<Read extends Omit<ReadPlan, "settings">>(read: 
   const keys = await keysIn(texts);
   if (!keys[0]) return read;
   const masked = (plan: Plan): Plan => mapProse(plan, (text) => without(keys, text));
-  const warning = `The plan holds a secret (${keys[0].name}), and agents see *** in its place. Hand secrets over with "copy" or the environment.`;
   const { resume } = read;
   return {
     ...read,
     plan: masked(read.plan),
-    warnings: [...read.warnings, warning],
+    warnings: [...read.warnings, ...maskingWarnings("plan", keys)],
     ...(resume && { resume: (known: LineSpec[]) => masked(resume(known)) }),
   };
 }
@@ -76,25 +80,21 @@ export async function refuseKeysInCommands(
 
 async function keysIn(texts: string[]): Promise<Secret[]> {
   const text = [...new Set(texts)].join("\n");
-  const known = Object.entries(process.env).flatMap(([name, given]) =>
-    secretValues({ [name]: given })
-      .filter((value) => text.includes(value) && isMeantAsSecret(name, value))
-      .map((value) => ({ name: `the value of $${name}`, value })),
-  );
+  const known = environmentValues()
+    .flatMap(secretsToGuard)
+    // A password that is one plain word may be the project's own name, and a person's words change only for good reason.
+    .filter(({ value }) => text.includes(value) && !ONE_WORD.test(value));
   return [...known, ...(await scanForSecrets(text))];
 }
 
-/** A person's words are changed only for good reason, and neither a password "postgres" nor a `CACHE_KEY` is one. */
-function isMeantAsSecret(name: string, value: string): boolean {
-  return RANDOM_LOOKING.test(value) || (CREDENTIAL_NAME.test(name) && !ONE_WORD.test(value));
+/** Tells a person that their text does not reach the agents as they wrote it. */
+export function maskingWarnings(what: string, [key]: Secret[]): string[] {
+  const fix = 'Hand secrets over with "copy" or the environment.';
+  return key ? [`The ${what} holds a secret (${key.name}), and agents see *** in its place. ${fix}`] : [];
 }
 
-/** The scanner gives private keys as their lines, which need not stand together in the text. */
 function without(keys: Secret[], text: string): string {
-  const parts = keys.flatMap(({ value }) => [value, ...value.split(/\r?\n/)]);
-  return parts
-    .filter(({ length }) => length >= SHORTEST_SECRET)
-    .reduce((kept, part) => kept.replaceAll(part, "***"), text);
+  return replacer(keys.map(({ value }) => value))(text);
 }
 
 function mapProse(plan: Plan, change: (text: string) => string): Plan {

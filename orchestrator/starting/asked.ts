@@ -35,8 +35,11 @@ export async function readAsked(repo: Repository, options: StartOptions, named: 
   // The goal of a review is ours, and its line is stored as it is.
   if (named?.review) return { planSettings: {} };
   const path = file === undefined ? named?.planPath : resolve(file);
-  if (path === undefined)
-    return { plan: oneShotPlan(await wordsToKeep(goal ?? named?.plan.goal ?? "", "goal")), planSettings: {} };
+  if (path === undefined) {
+    const warnings: string[] = [];
+    const words = await wordsToKeep(goal ?? named?.plan.goal ?? "", "goal", (text) => warnings.push(text));
+    return { plan: oneShotPlan(words), planSettings: {}, warnings };
+  }
   if (file === undefined && !existsSync(locatePlan(path).file))
     return { planPath: path, planSettings: named?.planSettings ?? {} };
   const { settings, ...read } = await planToKeep(await readPlan(file ?? path));

@@ -85,15 +85,17 @@ test("a webhook's address in the user's settings is used, and not stored", async
 test.each([
   ["POSTGRES_PASSWORD", "postgres", "postgres"],
   ["CACHE_KEY", "shop-v2-assets", "shop-v2-assets"],
+  ["MYSQL_PWD", "correct-horse", "***"],
   ["DB_PASSWORD", "P@ssw0rd123", "***"],
   ["DB_PASSWORD", "correct-horse-battery", "***"],
   ["MAPS_KEY", "9f8e7d6c5b4a3928.k3j4h5g6", "***"],
 ])("with %s=%s, that value in a goal reaches the agent as %s", async (name, value, shown) => {
   const repo = cafe();
 
-  await repo.start([`Move to ${value} now`], { env: { [name]: value } }).done;
+  const run = await repo.start([`Move to ${value} now`], { env: { [name]: value } }).done;
 
   expect(repo.brief()).toContain(`Move to ${shown} now`);
+  expect(run.stdout.includes("The goal holds a secret")).toBe(shown === "***");
 });
 
 test("each of several private keys in a plan is masked", async () => {

@@ -65,3 +65,25 @@ test("secrets are the longer values of key-like variables, longest first", () =>
   };
   expect(secretValues(env)).toEqual(["open sesame", "1234567890", "12345678"]);
 });
+
+test.each([
+  ["DB_PASS", "Xk29aaPl0qrs", ["Xk29aaPl0qrs"]],
+  ["MYSQL_PWD", "hunter2", ["hunter2"]],
+  ["SSHPASS", "open sesame", ["open sesame"]],
+  ["smtpPassword", "open sesame", ["open sesame"]],
+  ["SLACK_WEBHOOK_URL", "https://hooks.invalid/abc", ["https://hooks.invalid/abc"]],
+  ["REDIS_URL", "redis://:p%40ss-word@cache.invalid", ["p%40ss-word", "p@ss-word"]],
+  ["JDBC_URL", "jdbc:postgresql://db/shop?user=me&password=open-sesame", ["open-sesame"]],
+  ["MIRROR", "https://a1b2c3d4e5f6a7b8c9@git.invalid/x", ["a1b2c3d4e5f6a7b8c9"]],
+  ["PWD", "/home/me/project", []],
+  ["OLDPWD", "/home/me/project", []],
+  ["SSH_ASKPASS", "/usr/bin/askpass", []],
+  ["SSH_AUTH_SOCK", "/tmp/agent.1234", []],
+  ["PROXY_BYPASS", "internal.invalid", []],
+  ["CACHE_KEY", "shop-v2-assets", []],
+  ["MAX_TOKENS", "16384000", []],
+  ["AUTH_PROVIDER", "credentials", []],
+  ["OPENAI_API_KEY", "your-api-key-here", []],
+])("the secrets of %s=%s are %j", (name, value, secrets) => {
+  expect(secretValues({ [name]: value }).sort()).toEqual(secrets.sort());
+});

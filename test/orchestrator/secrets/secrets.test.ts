@@ -6,7 +6,7 @@ import { tempRepo } from "../../support/temp-repo.js";
 const withCopy = (text: string) => new Secrets([{ checkout: tempRepo({ ".env": text }).root, copies: [".env"] }]);
 
 test("code may repeat a copied file's plain settings", async () => {
-  const settings = `NODE_ENV=development\nDB_PASSWORD=postgres\nAUTH_URL=http://localhost:3000\nDB=${databaseUrl("localhost")}\n`;
+  const settings = `NODE_ENV=development\nDB_PASSWORD=postgres\nAUTH_URL=http://localhost:3000\nDB=${databaseUrl("localhost", "shop_password")}\n`;
   const secrets = withCopy(settings);
 
   expect(await secrets.find(settings)).toEqual([]);
@@ -41,4 +41,41 @@ test("a key that is cut short is masked", async () => {
   const { pem, body } = privateKey();
 
   expect(await withCopy("").scrub(pem.slice(0, 300))).not.toContain(body[1].slice(1));
+});
+
+test.each([
+  "AWS_REGION=eu-west-1",
+  "LLM=gpt-4o-mini",
+  "CHAT_MODEL=llama3-70b-8192",
+  "FALLBACK=claude-3-5-sonnet-20241022",
+  "MAX_TOKENS=16384000",
+  "AUTH_PROVIDER=credentials",
+  "QUEUE=orders-v2",
+  "API=https://api.shop.io/v2",
+])("the copied setting %s is neither refused nor masked", async (setting) => {
+  const secrets = withCopy(setting);
+
+  expect([await secrets.find(setting), secrets.mask(setting)]).toEqual([[], setting]);
+});
+
+test.each([
+  "DB_PASS=hunter2",
+  "MAPS=9f8e7d6c5b4a",
+  "ADMIN=P@ssw0rd123",
+  "ALERTS_URL=https://hooks.shop.io/T01/9f8e7d6c5b4a",
+])("the copied secret %s is refused and masked", async (setting) => {
+  const secrets = withCopy(setting);
+
+  expect([await secrets.find(setting), secrets.mask(setting)]).toEqual([
+    [expect.anything()],
+    setting.replace(/=.*/, "=***"),
+  ]);
+});
+
+test("a password is found in the URL of any service, and a template for one is not", async () => {
+  const secrets = withCopy("");
+  const url = (password) => `amqps://shop:${password}@queue.shop.io`;
+
+  expect(await secrets.find(url("9f8e7d6c5b4a"))).toHaveLength(1);
+  expect(await secrets.find(`${url("PASSWORD")} ${url("$PASS")} ${url("%s")}`)).toEqual([]);
 });
