@@ -6,6 +6,7 @@ import { UserError } from "../briefs/user-error.js";
 import { refuseIfDelegated } from "./delegation.js";
 import { locate } from "./git/locate.js";
 import { Repository } from "./git/repository.js";
+import { withGitLimits } from "./git/time-limits.js";
 import type { Ledgers } from "./ledger/ledger.js";
 import { Ledger } from "./ledger/ledger.js";
 import { isLocked } from "./ledger/lock.js";
@@ -118,7 +119,7 @@ export class Project {
     }
     await this.withLedger(upgrade);
     const { makePlan } = await import("./planning/make-plan.js");
-    return makePlan(this.repo, this.ledgers, options);
+    return withGitLimits({ signal: options.signal }, () => makePlan(this.repo, this.ledgers, options));
   }
 
   /** Validates a plan with its settings, and outlines the lines that are still open. It starts nothing. */

@@ -2,11 +2,9 @@ import { randomBytes } from "node:crypto";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { endProcesses } from "./processes/end-processes.js";
-import { procTable } from "./processes/proc-table.js";
-import { psTable } from "./processes/ps-table.js";
+import { systemTable } from "./processes/system-table.js";
 import type { ProcessTable } from "./processes/table.js";
 
-const systemTable = process.platform === "linux" ? procTable : psTable;
 const MANIFEST = /^(AUTOBUILD_LAUNCH_[0-9A-F]{24})\n(.*)\n([\s\S]+)\n$/;
 
 export interface Launch {

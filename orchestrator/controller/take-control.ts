@@ -3,6 +3,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { UserError } from "../../briefs/user-error.js";
 import { checkWithUserEdits } from "../delivery/deliver.js";
 import type { Repository } from "../git/repository.js";
+import { withGitLimits } from "../git/time-limits.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { isLocked, type Lock, POLL_MS, tryLock } from "../ledger/lock.js";
 import type { Granted, Request } from "../ledger/records.js";
@@ -75,17 +76,38 @@ export async function ask(control: Control, request: Request): Promise<Granted> 
 }
 
 async function withController(
-  { repo, ledger, run: rows, signal, onEvent }: Control,
+  control: Control,
   lock: Lock,
   intent: Intent | undefined,
   work: (controller: Controller) => Promise<void>,
 ): Promise<"ended" | "stopped"> {
-  const stop = new AbortController();
+  try {
+    const stop = new AbortController();
+    const { settings } = intent?.record ?? control.run.record();
+    return await withGitLimits({ signal: stop.signal, settings }, () => runController(control, stop, intent, work));
+  } finally {
+    lock.release();
+  }
+}
+
+async function runController(
+  { repo, ledger, run: rows, signal, onEvent }: Control,
+  stop: AbortController,
+  intent: Intent | undefined,
+  work: (controller: Controller) => Promise<void>,
+): Promise<"ended" | "stopped"> {
   const interrupt = (): void => stop.abort(STOPPED);
   setMaxListeners(0, stop.signal);
   signal?.addEventListener("abort", interrupt);
   // Apart from other requests, so that it never queues behind a slow one.
-  const stopPoll = setInterval(() => rows.stopRequests().length > 0 && interrupt(), STOP_POLL_MS);
+  const stopPoll = setInterval(() => {
+    try {
+      if (rows.stopRequests().length > 0) interrupt();
+    } catch (error) {
+      // Thrown from a timer, a damaged ledger would crash the process with its sessions running.
+      stop.abort(error);
+    }
+  }, STOP_POLL_MS);
   let shop: Workshop | undefined;
   try {
     const run = new RunState(rows);
@@ -107,16 +129,12 @@ async function withController(
   } finally {
     clearInterval(stopPoll);
     signal?.removeEventListener("abort", interrupt);
-    try {
-      for (const { pool, tripwire } of shop?.all ?? []) {
-        await pool.close();
-        await tripwire.check();
-      }
-      answerStops(rows, shop, intent !== undefined);
-      if (!shop?.limits.isDiskLow()) new BoardFiles(rows).write(false);
-    } finally {
-      lock.release();
+    for (const { pool, tripwire } of shop?.all ?? []) {
+      await pool.close();
+      await tripwire.check();
     }
+    answerStops(rows, shop, intent !== undefined);
+    if (!shop?.limits.isDiskLow()) new BoardFiles(rows).write(false);
   }
 }
 

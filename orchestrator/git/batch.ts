@@ -1,5 +1,7 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import type { Socket } from "node:net";
+import { endGroup, startGroup } from "../../runners/processes/child-group.js";
+import { watchGit } from "./time-limits.js";
 
 /** Tells whether the reply is whole, from its first chunk, its last bytes and its size so far. */
 export type IsComplete = (reply: { first: Buffer; tail: string; size: number }) => boolean;
@@ -7,8 +9,9 @@ export type IsComplete = (reply: { first: Buffer; tail: string; size: number }) 
 const TAIL_BYTES = 64;
 
 export interface Program {
-  file: string;
-  args: string[];
+  /** What an error calls it. */
+  name: string;
+  argv: string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
   /** The error for a request that it exited on. */
@@ -22,8 +25,9 @@ export class Batch {
 
   constructor(private readonly program: Program) {}
 
-  ask(request: string, isComplete: IsComplete): Promise<Buffer> {
-    const reply = this.last.then(() => this.exchange(request, isComplete));
+  /** A request that overruns git's time limits ends the program, and fails under this `name`. */
+  ask(request: string, isComplete: IsComplete, name = this.program.name): Promise<Buffer> {
+    const reply = this.last.then(() => this.exchange(request, isComplete, name));
     this.last = reply.catch(() => {});
     return reply;
   }
@@ -34,25 +38,42 @@ export class Batch {
     this.child = undefined;
   }
 
-  private exchange(request: string, isComplete: IsComplete): Promise<Buffer> {
+  private exchange(request: string, isComplete: IsComplete, name: string): Promise<Buffer> {
     const child = this.child ?? this.start();
     return new Promise((resolve, reject) => {
       const chunks: Buffer[] = [];
       let [tail, size, stderr] = ["", 0, ""];
+      const stopListening = (): void => {
+        endWatch();
+        child.off("close", onClose).stdout.off("data", onData);
+        child.stderr.off("data", onError);
+      };
       const onError = (chunk: Buffer): void => {
         stderr += chunk;
       };
-      const onClose = (): void => reject(this.program.failure(stderr));
+      const onClose = (): void => {
+        stopListening();
+        reject(this.program.failure(stderr));
+      };
       const onData = (chunk: Buffer): void => {
         chunks.push(chunk);
         size += chunk.length;
         tail = (tail + chunk.subarray(-TAIL_BYTES).toString("latin1")).slice(-TAIL_BYTES);
         if (!isComplete({ first: chunks[0] ?? chunk, tail, size })) return;
-        child.off("close", onClose).stdout.off("data", onData);
-        child.stderr.off("data", onError);
+        stopListening();
         keepAlive(child, "unref");
         resolve(Buffer.concat(chunks));
       };
+      const endWatch = watchGit(child.pid ?? Number.NaN, name, (error) => {
+        stopListening();
+        this.child = undefined;
+        // The caller may use the same files next, so it hears only when nothing is left to write to them.
+        const fail = (): void => {
+          keepAlive(child, "unref");
+          reject(error);
+        };
+        endGroup(child).then(fail, fail);
+      });
       keepAlive(child, "ref");
       child.once("close", onClose).stdout.on("data", onData);
       child.stderr.on("data", onError);
@@ -61,9 +82,9 @@ export class Batch {
   }
 
   private start(): ChildProcessWithoutNullStreams {
-    const { file, args, cwd, env } = this.program;
+    const { argv, cwd, env } = this.program;
     // In a group of its own, Ctrl-C cannot kill git halfway through saving the work that Ctrl-C interrupted.
-    const child = spawn(file, args, { cwd, env, detached: true });
+    const child = startGroup(argv, { cwd, env });
     // Both failures are followed by "close", which rejects the request under way.
     child.stdin.on("error", () => {});
     child.on("error", () => {});

@@ -8,6 +8,8 @@ export interface Exited {
 }
 
 export interface Command {
+  /** What an error calls it. */
+  name: string;
   argv: string[];
   /** On top of the launcher's own. */
   env: Record<string, string>;
@@ -24,9 +26,9 @@ export class Launcher {
 
   constructor(private readonly env: NodeJS.ProcessEnv) {}
 
-  async run({ argv, env, input }: Command): Promise<Exited> {
+  async run({ name, argv, env, input }: Command): Promise<Exited> {
     const { boundary } = this;
-    const command = [...Object.entries(env).map(([name, value]) => `${name}=${word(value)}`), ...argv.map(word)].join(
+    const command = [...Object.entries(env).map(([key, value]) => `${key}=${word(value)}`), ...argv.map(word)].join(
       " ",
     );
     const fed = input ? `{ ${printing(input)}; } 2>/dev/null | ${command}` : `${command} </dev/null`;
@@ -34,6 +36,7 @@ export class Launcher {
     const reply = await shell.ask(
       `{ errors=$(${fed} 2>&1 >&3 3>&-); } 3>&1; printf '%s%s %s%s.' ${boundary} $? "$errors" ${boundary}\n`,
       ({ tail }) => tail.endsWith(`${boundary}.`),
+      name,
     );
     this.idle.push(shell);
     const end = reply.lastIndexOf(boundary, -boundary.length - 2);
@@ -49,7 +52,7 @@ export class Launcher {
 
   private newShell(): Batch {
     const failure = (stderr: string): Error => new Error(`The shell that starts git has ended. ${stderr}`);
-    return new Batch({ file: "/bin/sh", args: [], cwd: "/", env: this.env, failure });
+    return new Batch({ name: "git", argv: ["/bin/sh"], cwd: "/", env: this.env, failure });
   }
 }
 

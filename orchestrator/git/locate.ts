@@ -1,5 +1,7 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { UserError } from "../../briefs/user-error.js";
+import { ENTRY_FILE, worktreeEntryOf } from "../../runners/guard/worktree-entry.js";
 import { runGit } from "./run-git.js";
 
 /** Real, absolute paths. */
@@ -9,6 +11,8 @@ export interface Location {
   gitDir: string;
   /** What all of the repository's worktrees share. */
   commonDir: string;
+  /** In a slot, git by itself finds a private folder in place of `gitDir`. */
+  isSlot?: boolean;
 }
 
 export async function locate(cwd: string): Promise<Location> {
@@ -21,6 +25,11 @@ export async function locate(cwd: string): Promise<Location> {
   );
   const [root, gitDir, commonDir] = stdout.split("\n");
   if (exitCode === 0 && root && gitDir && commonDir) {
+    const entry = existsSync(join(gitDir, ENTRY_FILE)) ? worktreeEntryOf(root) : undefined;
+    if (entry && existsSync(entry)) {
+      const shared = realpathSync(join(entry, "../.."));
+      return { root: realpathSync(root), gitDir: realpathSync(entry), commonDir: shared, isSlot: true };
+    }
     return { root: realpathSync(root), gitDir: realpathSync(gitDir), commonDir: realpathSync(commonDir) };
   }
   const isOutside = /not a git repository|must be run in a work tree/.test(stderr);

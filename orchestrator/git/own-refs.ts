@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { refsOf } from "./refs.js";
 import type { Repository } from "./repository.js";
 
 /** The refs under a prefix, each with the object that it names. */
@@ -15,4 +16,13 @@ export async function deleteRefs(repo: Repository, refs: string[]): Promise<void
   for (const ref of refs) rmSync(join(repo.commonDir, `${ref}.lock`), { force: true });
   // Without --no-deref, a symbolic ref among them would take a branch with it.
   await repo.git(["update-ref", "--no-deref", "--stdin"], { input: refs.map((ref) => `delete ${ref}\n`).join("") });
+}
+
+/** Turns a run's refs into pins. A team's claims stay: they are fetched copies of what the remote has. */
+export async function pinRefsOf(repo: Repository, id: string): Promise<void> {
+  const refs = new Map(
+    [...(await listRefs(repo, refsOf(id)))].filter(([ref]) => !ref.startsWith(`${refsOf(id)}team/`)),
+  );
+  for (const [ref, commit] of refs) if (!(await repo.pinned(ref))) await repo.pin(ref, commit);
+  await deleteRefs(repo, [...refs.keys()]);
 }

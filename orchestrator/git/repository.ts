@@ -40,6 +40,7 @@ export class Repository implements Location {
   readonly gitDir: string;
   readonly commonDir: string;
   readonly pins: Pins;
+  private readonly env: Record<string, string>;
   private readonly batches: Record<"read" | "write" | "diff" | "refs", Batch>;
   /** Objects never change, and a line asks the same few things about its own again and again. */
   private readonly trees = new QuickLRU<string, string>({ maxSize: 500 });
@@ -52,7 +53,8 @@ export class Repository implements Location {
 
   constructor(location: Location) {
     ({ root: this.root, gitDir: this.gitDir, commonDir: this.commonDir } = location);
-    const batch = (...args: string[]): Batch => gitBatch(args, this.root);
+    this.env = location.isSlot ? { GIT_DIR: this.gitDir, GIT_WORK_TREE: this.root } : {};
+    const batch = (...args: string[]): Batch => gitBatch(args, this.root, this.env);
     this.batches = {
       read: batch("cat-file", "--batch-command"),
       write: batch("hash-object", "-w", "-t", "commit", "--no-filters", "--stdin-paths"),
@@ -65,7 +67,12 @@ export class Repository implements Location {
 
   /** Runs git in the user's checkout, unless `options` name another folder. */
   git(args: string[], options: Partial<GitOptions> = {}): Promise<GitResult> {
-    return runGit(args, { cwd: this.root, ...options });
+    return runGit(
+      args,
+      options.cwd
+        ? { ...options, cwd: options.cwd }
+        : { ...options, cwd: this.root, env: { ...this.env, ...options.env } },
+    );
   }
 
   /** The checkout that a folder is in. It is closed along with this one. */
@@ -191,7 +198,7 @@ export class Repository implements Location {
   }
 
   /**
-   * Points the HEAD of one of autobuild's own worktrees at a commit; with `from`, only if it is still there. The caller
+   * Points the HEAD of a worktree of autobuild's own at a commit; with `from`, only if it is still there. The caller
    * holds the lock that makes it the ref's only writer, so a `.lock` file there was left by a killed process.
    */
   async setOwnRef(ref: string, commit: string, from?: string): Promise<void> {

@@ -49,10 +49,10 @@ export class GitError extends Error {
 }
 
 /** A git command that stays up and answers requests on stdin, which spares a launch for each small question. */
-export function gitBatch(args: string[], cwd: string): Batch {
+export function gitBatch(args: string[], cwd: string, more: GitOptions["env"] = {}): Batch {
   const failure = (stderr: string): Error => new GitError(args, stderr);
   const { argv, env } = gitCommand(args);
-  return new Batch({ file: "git", args: argv, cwd, env, failure });
+  return new Batch({ name: nameOf(args), argv: ["git", ...argv], cwd, env: { ...env, ...more }, failure });
 }
 
 /** For a caller that starts git itself. */
@@ -62,7 +62,7 @@ export function gitCommand(args: string[]): { argv: string[]; env: NodeJS.Proces
 
 export async function runGit(args: string[], { cwd, env = {}, input, allow, asUser }: GitOptions): Promise<GitResult> {
   const argv = ["git", "-C", resolve(cwd), ...(asUser ? [] : PRIVATE_CONFIG), ...args];
-  const { exitCode, stdout: bytes, stderr } = await currentLauncher().run({ argv, env, input });
+  const { exitCode, stdout: bytes, stderr } = await currentLauncher().run({ name: nameOf(args), argv, env, input });
   if (exitCode === NOT_FOUND && /git: .*not found/.test(stderr)) throw gitMissing();
   if (exitCode !== 0 && !allow?.includes(exitCode)) throw new GitError(args, stderr);
   return {
@@ -73,6 +73,11 @@ export async function runGit(args: string[], { cwd, env = {}, input, allow, asUs
       return bytes.toString();
     },
   };
+}
+
+/** The command without its options and operands, which may be long or private. */
+function nameOf(args: string[]): string {
+  return `git ${args.find((arg, at) => !arg.startsWith("-") && !["-c", "-C"].includes(args[at - 1] ?? ""))}`;
 }
 
 let current: { launcher: Launcher; env: string } | undefined;

@@ -9,9 +9,9 @@ export function damagedLedger(path: string, how: string): UserError {
     code: "damaged-ledger",
     problem: `The ledger ${path} is damaged: ${how}.`,
     fix: [
-      "End any autobuild that is running here. Then put a backup in its place, or set it aside and start anew:",
+      "End any autobuild that is running here. Then set the ledger aside, and the next command starts a new one:",
       `  mkdir ${aside} && mv ${quote([path])}* ${aside}`,
-      "Earlier runs can then not be resumed or undone. Their branches, logs and pinned work stay; this lists the commits:",
+      "Earlier runs can then not be resumed or undone. Their branches, logs and pinned work stay, and the next run pins what their worktrees hold. This lists the pinned commits:",
       `  grep -r . ${quote([join(folder, "pins")])}`,
     ].join("\n"),
   });

@@ -36,7 +36,7 @@ export class Ledger {
     // SQLite takes an emptied file for a new one. Under this lock, it is not one that another process has just made.
     const creation = size() >= HEADER_BYTES ? undefined : tryLock(lockPathIn({ commonDir }, "ledger"), CREATION_MS);
     try {
-      if (size() < HEADER_BYTES && this.runFolders().length > 0) throw damagedLedger(this.path, "it is empty");
+      if (size() < HEADER_BYTES && this.runFolders("runs").length > 0) throw damagedLedger(this.path, "it is empty");
       this.db = new Sqlite(this.path, { damaged: (how) => damagedLedger(this.path, how) });
       this.inode = statSync(this.path).ino;
       this.upgrade();
@@ -71,10 +71,20 @@ export class Ledger {
     return ids.filter((id) => isLocked(this.of(id).lockPath));
   }
 
-  /** The ids of the runs that have left files, whether or not they are on record. */
-  runFolders(): string[] {
-    const folder = join(this.folder, "runs");
+  /** Where the files of a run are that only a lost ledger knew. */
+  lostFolder(id: string): string {
+    return join(this.folder, "lost", id);
+  }
+
+  /** The ids of the runs that have files there. */
+  runFolders(where: "runs" | "lost"): string[] {
+    const folder = join(this.folder, where);
     return existsSync(folder) ? readdirSync(folder) : [];
+  }
+
+  /** It has taken the place of one that was lost, whose runs are not filed as lost yet. */
+  get isReplacement(): boolean {
+    return this.runFolders("runs").length > 0 && this.db.all("SELECT 1 FROM runs LIMIT 1").length === 0;
   }
 
   runsWithOldRefs(): string[] {
@@ -85,9 +95,9 @@ export class Ledger {
     this.db.run("DELETE FROM old_refs WHERE run = ?", id);
   }
 
-  /** Reading never creates a ledger. */
+  /** Reading creates a ledger only in place of one that is lost. */
   static exists(commonDir: string): boolean {
-    return existsSync(join(ledgerFolder(commonDir), "ledger.db"));
+    return ["ledger.db", "runs"].some((name) => existsSync(join(ledgerFolder(commonDir), name)));
   }
 
   transaction<Result>(work: () => Result): Result {

@@ -1,6 +1,6 @@
 import { listSome } from "../../briefs/text.js";
 import { UserError } from "../../briefs/user-error.js";
-import { deleteRefs, listRefs } from "../git/own-refs.js";
+import { pinRefsOf } from "../git/own-refs.js";
 import { refsOf } from "../git/refs.js";
 import type { Repository } from "../git/repository.js";
 import { type Ledger, lockPathIn } from "../ledger/ledger.js";
@@ -11,6 +11,7 @@ import { reposOf } from "./run-repositories.js";
 /** Brings what an earlier release stored up to date, unless one of its controllers is still at work. */
 export async function upgradeIfFree(home: Repository, ledger: Ledger): Promise<boolean> {
   if (!ledger.upgrade()) return false;
+  if (ledger.isReplacement) await (await import("./lost-ledger.js")).takeOverFromLostLedger(home, ledger);
   if (ledger.runsWithOldRefs().length > 0)
     await withLocks([lockPathIn(home, "upgrade")], () => turnRefsIntoPins(home, ledger));
   return true;
@@ -32,21 +33,13 @@ export async function pinOrigins(home: Repository, record: RunRecord): Promise<v
     if (await repo.resolve(origin.baseline)) await repo.pin(`${refsOf(record.id)}origin`, origin.baseline);
 }
 
-/** Format 1 pinned with refs, which `git push --mirror` publishes. Each goes only once its pin stands. */
+/** Format 1 pinned with refs, which `git push --mirror` publishes. */
 async function turnRefsIntoPins(home: Repository, ledger: Ledger): Promise<void> {
   for (const id of ledger.runsWithOldRefs()) {
     const record = ledger.of(id).record();
     await pinOrigins(home, record);
     const repos = await reposOf(home, record);
-    for (const [repo] of repos) {
-      // A team's claims are fetched copies of what the remote has.
-      const refs = [...(await listRefs(repo, refsOf(id)))].filter(([ref]) => !ref.startsWith(`${refsOf(id)}team/`));
-      for (const [ref, commit] of refs) if (!(await repo.pinned(ref))) await repo.pin(ref, commit);
-      await deleteRefs(
-        repo,
-        refs.map(([ref]) => ref),
-      );
-    }
+    for (const [repo] of repos) await pinRefsOf(repo, id);
     // A repository that is out of reach today may be back tomorrow.
     if (repos.length > Object.keys(record.repos ?? {}).length) ledger.forgetOldRefs(id);
   }

@@ -10,6 +10,8 @@ const KERNEL_THREAD = 0x200000;
 interface Stat extends Omit<LiveProcess, "marked"> {
   isDead: boolean;
   isKernel: boolean;
+  /** Processor time. */
+  ticks: number;
   /** False in the middle of an `exec` or an exit, when the environment reads as empty. */
   hasProgram: boolean;
 }
@@ -20,7 +22,21 @@ export const procTable: ProcessTable = {
   parseSelf: (printed, epoch) => (epoch.startsWith(`${bootId()} `) ? parseStat(printed) : undefined),
   epoch: () => `${bootId()} ${forkCount()}`,
   list,
+  workOf,
 };
+
+/** `rchar` is left out: a program that waits by starting `sleep` again and again reads its libraries each time. */
+async function workOf(group: number): Promise<number> {
+  let work = 0;
+  for (const pid of readdirSync("/proc").map(Number).filter(Boolean)) {
+    const stat = readStat(pid);
+    if (stat?.group !== group) continue;
+    work += stat.ticks;
+    for (const [, bytes] of readSmall(`/proc/${pid}/io`).matchAll(/^(?:wchar|read_bytes): (\d+)/gm))
+      work += Number(bytes);
+  }
+  return work;
+}
 
 async function list(search: Search): Promise<LiveProcess[]> {
   const found: LiveProcess[] = [];
@@ -64,8 +80,9 @@ function inspect(pid: number, { mark, wrapper, cwd }: Search): LiveProcess | "un
     environment = readEnvironment(pid);
   }
   // With the wrapper gone, its session's number alone proves nothing. Together with the working folder it does.
-  const isOrphan = stat.group === wrapper?.pid && !readStat(stat.group)?.hasProgram && worksIn(pid, cwd);
-  return { ...stat, marked: isOrphan || environment?.includes(`${mark}=`) === true };
+  const isOrphan =
+    stat.group === wrapper?.pid && !readStat(stat.group)?.hasProgram && cwd !== undefined && worksIn(pid, cwd);
+  return { ...stat, marked: isOrphan || (mark !== undefined && environment?.includes(`${mark}=`) === true) };
 }
 
 function worksIn(pid: number, folder: string): boolean {
@@ -103,6 +120,7 @@ function parseStat(text: string): Stat | undefined {
     // A main thread that has left shows as a zombie while the others still run.
     isDead: "ZX".includes(field(3)) && Number(field(20)) <= 1,
     isKernel: (Number(field(9)) & KERNEL_THREAD) !== 0,
+    ticks: Number(field(14)) + Number(field(15)),
     hasProgram: field(26) !== "0",
   };
 }

@@ -13,7 +13,17 @@ export const psTable: ProcessTable = {
   // These start times are dates, so they hold across a reboot.
   epoch: () => "",
   list,
+  workOf,
 };
+
+/** Processor time, which macOS prints to the hundredth of a second. */
+async function workOf(group: number): Promise<number> {
+  const { stdout } = await promisify(execFile)("/bin/ps", ["ax", "-o", "pgid=", "-o", "time="], {
+    env: { LC_ALL: "C" },
+  });
+  const rows = stdout.split("\n").map((row) => row.trim().split(/ +/));
+  return rows.reduce((sum, [id, time = ""]) => sum + (Number(id) === group ? Number(time.replace(/\D/g, "")) : 0), 0);
+}
 
 function parseSelf(printed: string): Identity | undefined {
   const [, pid, started] = SELF.exec(printed) ?? [];
@@ -32,7 +42,7 @@ async function list({ mark }: Search): Promise<LiveProcess[]> {
     parent: Number(parent),
     group: Number(group),
     started,
-    marked: command.includes(` ${mark}=`),
+    marked: mark !== undefined && command.includes(` ${mark}=`),
   }));
   const ownGroup = all.find(({ pid }) => pid === process.pid)?.group;
   return all.filter(({ group }) => group !== ownGroup);

@@ -13,9 +13,10 @@ export interface LiveProcess extends Identity {
 }
 
 export interface Search {
-  mark: string;
+  /** Unset for a child that is known only by its group. */
+  mark?: string;
   /** Where the launch was started. */
-  cwd: string;
+  cwd?: string;
   /** The launch's first process: nothing older can belong to it. */
   wrapper?: Identity | undefined;
   /** What `epoch()` said before the launch. */
@@ -31,4 +32,6 @@ export interface ProcessTable {
   epoch(): string;
   /** At least every live process that may belong to the launch, and none of the caller's own group. */
   list(search: Search): Promise<LiveProcess[]>;
+  /** A number that changes whenever a process of this group does any work. */
+  workOf(group: number): Promise<number>;
 }

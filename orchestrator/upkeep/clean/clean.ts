@@ -10,7 +10,7 @@ import { remove, removeIfHollow } from "../../worktrees/remove.js";
 import { hostOf } from "../../worktrees/siblings.js";
 import { belongsToAnother } from "./checkouts.js";
 import type { Candidate, Insistence, Leftover } from "./leftover.js";
-import { notesOf, runCandidates } from "./runs.js";
+import { lostRunCandidate, notesOf, runCandidates } from "./runs.js";
 import { slotCandidate, slotName } from "./slots.js";
 import { currentPools, type Sweep } from "./sweep.js";
 
@@ -73,10 +73,9 @@ async function findCandidates(sweep: Sweep, options: CleanOptions): Promise<Cand
   const [runs, slots] = [sweep.ledger.runs(), [...sweep.ledger.slots()].filter(([folder]) => !hostOf(folder))];
   const pick = (kind: "run" | "slot", names: string[]): string | undefined =>
     options[kind] === undefined ? undefined : pickName(kind, options[kind], names);
-  const run = pick(
-    "run",
-    runs.map(({ id }) => id),
-  );
+  const ids = runs.map(({ id }) => id);
+  const lost = sweep.ledger.runFolders("lost");
+  const run = pick("run", [...ids, ...lost]);
   const slot = pick(
     "slot",
     slots.map(([folder]) => slotName(sweep, folder)),
@@ -93,6 +92,7 @@ async function findCandidates(sweep: Sweep, options: CleanOptions): Promise<Cand
       )
       .map(([folder, record]) => slotCandidate(sweep, folder, record, insistence)),
     ...ofRuns,
+    ...lost.filter((id) => isAll || id === run).map((id) => lostRunCandidate(sweep, id, insistence)),
   ];
 }
 

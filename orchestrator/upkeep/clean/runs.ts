@@ -4,7 +4,6 @@ import { plural } from "../../../briefs/text.js";
 import { endLaunch } from "../../../runners/launch.js";
 import { deleteRefs, listRefs } from "../../git/own-refs.js";
 import { refsOf } from "../../git/refs.js";
-import type { Repository } from "../../git/repository.js";
 import { isLocked, tryLock } from "../../ledger/lock.js";
 import type { RunRecord } from "../../ledger/records.js";
 import { remove } from "../../worktrees/remove.js";
@@ -14,6 +13,8 @@ import { holdOnRun } from "./retirement.js";
 import type { Sweep } from "./sweep.js";
 
 const LIVE: Hold = { why: "it is live", yieldsTo: "nothing" };
+const IN_SLOT = "a slot still has its work";
+const LOST: Hold = { why: "the ledger has lost it, and its pins may hold work", yieldsTo: "force" };
 
 /** The run as a whole or, if it is finished but still of use, only its logs. */
 export async function runCandidates(
@@ -60,6 +61,24 @@ export async function runCandidates(
   return [logs, { ...kept, bytes: bytes - logs.bytes }];
 }
 
+/** A run that only a lost ledger knew. Nothing tells whether its work was delivered. */
+export function lostRunCandidate(sweep: Sweep, id: string, insistence: Insistence): Candidate {
+  const paths = [...notesOf(sweep.pools, id), sweep.ledger.lostFolder(id)];
+  const found = { kind: "run", name: id, bytes: sizeOf(paths), why: LOST.why } as const;
+  if (holds(LOST, insistence)) return { ...found, command: overrulingCommand(LOST, `--run ${id}`) };
+  const take = async (): Promise<string | undefined> => {
+    if (isInSlot(sweep, id)) return IN_SLOT;
+    await sweep.repo.pins.remove([refsOf(id)]);
+    paths.forEach(remove);
+    return undefined;
+  };
+  return { ...found, take };
+}
+
+function isInSlot({ ledger }: Sweep, id: string): boolean {
+  return [...ledger.slots().values()].some(({ tenant }) => tenant?.ref.startsWith(refsOf(id)));
+}
+
 export function notesOf(pools: string[], run: string): string[] {
   return pools.flatMap((pool) => ["notes", "verdicts"].map((kind) => join(pool, kind, run)));
 }
@@ -84,18 +103,15 @@ async function ifUnchanged(
 async function retire(sweep: Sweep, id: string): Promise<string | undefined> {
   const { ledger, pools } = sweep;
   const { folder } = ledger.of(id);
-  if ([...ledger.slots().values()].some(({ tenant }) => tenant?.ref.startsWith(refsOf(id))))
-    return "a slot still has its work";
+  if (isInSlot(sweep, id)) return IN_SLOT;
   const notifiers = join(folder, "notifiers");
   for (const name of existsSync(notifiers) ? readdirSync(notifiers) : []) await endLaunch(join(notifiers, name));
-  for (const [repo] of await reposOf(sweep.repo, ledger.of(id).record())) await unpinRun(repo, id);
+  for (const [repo] of await reposOf(sweep.repo, ledger.of(id).record())) {
+    await repo.pins.remove([refsOf(id)]);
+    await deleteRefs(repo, [...(await listRefs(repo, refsOf(id))).keys()]);
+  }
   [...notesOf(pools, id), join(folder, "lines")].forEach(remove);
   ledger.forgetRun(id);
   remove(folder);
   return undefined;
-}
-
-export async function unpinRun(repo: Repository, id: string): Promise<void> {
-  await repo.pins.remove([refsOf(id)]);
-  await deleteRefs(repo, [...(await listRefs(repo, refsOf(id))).keys()]);
 }

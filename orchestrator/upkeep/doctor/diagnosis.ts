@@ -12,6 +12,7 @@ export type Topic =
   | "disk"
   | "compose"
   | "siblings"
+  | "ledger"
   | "claims";
 
 /** A `fault` would stop a run, or fail its every line. */

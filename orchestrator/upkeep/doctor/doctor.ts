@@ -10,10 +10,10 @@ import { runGit, splitNul } from "../../git/run-git.js";
 import { ledgerFolder } from "../../ledger/ledger.js";
 import { type LoadedSettings, loadSettings } from "../../settings/load.js";
 import { stateFolderPath } from "../../worktrees/state-folder.js";
-import { checkClaims } from "./claims.js";
 import { checkCommands } from "./commands.js";
 import { checkCompose } from "./compose.js";
 import { type Diagnosis, ok, refused, type Topic, warning } from "./diagnosis.js";
+import { checkLedger } from "./ledger.js";
 import { checkDisks, checkGit, checkNode } from "./machine.js";
 import { type Cast, checkRunners } from "./runners.js";
 import { checkSiblings, isManifest } from "./siblings.js";
@@ -47,7 +47,7 @@ export async function doctor(folder: string): Promise<Checkup> {
           Object.values(loaded?.settings.repos ?? {}).map(({ path }) => basename(path)),
         )
       : [],
-    repo ? unlessRefused("claims", () => checkClaims(repo.commonDir)) : [],
+    repo ? unlessRefused("ledger", () => checkLedger(repo.commonDir)) : [],
   ]);
   const findings = [checkNode(), git, ...place, settings, ...later.flat()];
   const count = (wanted: Diagnosis["level"]): number => findings.filter(({ level }) => level === wanted).length;

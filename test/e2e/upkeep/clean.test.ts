@@ -119,7 +119,9 @@ test("a copy of the repository leaves the original's slots alone", async () => {
 
   expect((await repo.autobuild("clean", "--yes", "-C", `${repo.root}-copy`)).exitCode).toBe(0);
 
-  expect(gitIn(repo.noted("slots")[0], "rev-parse", "--git-common-dir")).toBe(repo.path(".git"));
+  const [slot] = repo.noted("slots");
+  expect(gitIn(slot, "rev-parse", "--show-toplevel")).toBe(slot);
+  expect(repo.git("worktree", "list")).toContain(slot);
 });
 
 test("a sibling checkout's entry goes with its slot, and nothing that a link or a pointer leads to", async () => {
