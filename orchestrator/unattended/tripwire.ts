@@ -4,14 +4,13 @@ import PQueue from "p-queue";
 import { listSome } from "../../briefs/text.js";
 import { together } from "../../briefs/together.js";
 import type { Mask } from "../../runners/runner.js";
+import { isSecretName } from "../../runners/secret-values.js";
 import type { RunState } from "../controller/run-state.js";
 import { scanCheckout } from "../git/checkout.js";
 import { CLOCK_LAG_MS, statsOf } from "../git/on-disk.js";
 import type { Repository } from "../git/repository.js";
 import { splitNul } from "../git/run-git.js";
 import type { Ledger } from "../ledger/ledger.js";
-
-const CREDENTIAL_KEY = /token|password|secret|extraheader/i;
 
 /** Watches what all worktrees share. It reports a change and never reverts one: the user may have made it. */
 export class Tripwire {
@@ -126,7 +125,7 @@ export class Tripwire {
     for (const key of new Set([...old.keys(), ...current.keys()])) {
       const value = old.get(key);
       if (value === current.get(key)) continue;
-      const was = value === undefined ? "unset" : CREDENTIAL_KEY.test(key) ? "set" : JSON.stringify(value);
+      const was = value === undefined ? "unset" : isSecretName(key) ? "set" : JSON.stringify(value);
       this.run.warn(this.mask(`The repository's git config changed during the run: ${key} was ${was}.`));
     }
   }
