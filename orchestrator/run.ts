@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { plain } from "../briefs/control-characters.js";
 import { pickName } from "../briefs/names.js";
 import type { Decision, LineSpec } from "../briefs/plan.js";
 import type { DeliveryMode } from "../briefs/settings.js";
@@ -18,7 +19,7 @@ import type { LineEdit } from "./plan-files/splice-lines.js";
 import type { Project } from "./project.js";
 import type { Intent, StartOptions } from "./starting/intent.js";
 import type { TakeOver } from "./steering/take-over.js";
-import { type BranchFate, branchFateOf } from "./views/branch-fate.js";
+import { lookAtBranches } from "./views/branch-fate.js";
 import { changeOf } from "./views/change.js";
 import { type LineReport, readLineReport } from "./views/line-report.js";
 import { type LogTail, readTail, type TailOptions } from "./views/log-tail.js";
@@ -29,6 +30,17 @@ import { type RunStatus, readStatus } from "./views/status.js";
 import type { Timeline } from "./views/timeline.js";
 
 export type Watch = Pick<Control, "signal" | "onEvent">;
+
+export interface DeliverRequest {
+  /** It becomes the run's way of delivering. */
+  mode?: DeliveryMode | undefined;
+  markers?: boolean | undefined;
+  /** It becomes the run's branch. */
+  branch?: string | undefined;
+  /** For the next commit of `line`. By default, that is the commit whose message a hook refused, or the only line's. */
+  subject?: string | undefined;
+  line?: string | undefined;
+}
 
 const LETTING_GO_MS = 10_000;
 const RUN_COMMAND = /\bautobuild (?=(?:tell|retry|undo|claim|release|show|status|deliver)\b)/g;
@@ -72,10 +84,10 @@ export class Run {
     return readStatus(this.rows, this.isLive, this.selector);
   }
 
-  /** The same, having asked git whether the user has merged or deleted the run's branch. */
+  /** The same, having asked git whether the user has merged, reset or deleted the run's branch. */
   async statusWithBranch(): Promise<RunStatus> {
-    const fate = await this.branchFate();
-    return readStatus(this.rows, this.isLive, this.selector, undefined, fate);
+    const { record, fate } = await lookAtBranches(this.parts.repo, this.rows, this.selector);
+    return readStatus(this.rows, this.isLive, this.selector, record, fate);
   }
 
   /** What the plan says of each line, in its order. */
@@ -86,8 +98,8 @@ export class Run {
   /** What needs a person, what to read first, and where time and money went. */
   async report(): Promise<RunReport> {
     const { readReport } = await import("./views/report.js");
-    const fate = await this.branchFate();
-    return readReport(this.rows, this.isLive, this.selector, undefined, fate);
+    const { record, fate } = await lookAtBranches(this.parts.repo, this.rows, this.selector);
+    return readReport(this.rows, this.isLive, this.selector, record, fate);
   }
 
   /** Each line's spans of time. */
@@ -266,12 +278,27 @@ export class Run {
     return standingOf(this.parts.repo, this.rows);
   }
 
-  /** Delivers what is undelivered. A `mode` becomes the run's way of delivering. */
-  deliver(
-    { mode, markers = false }: { mode?: DeliveryMode | undefined; markers?: boolean | undefined } = {},
+  /** Delivers what is undelivered, and what has been taken off the branch. */
+  async deliver(
+    { mode, markers = false, branch, subject, line }: DeliverRequest = {},
     watch?: Watch,
   ): Promise<Granted> {
-    return this.ask({ type: "deliver", mode, markers }, watch);
+    if (line !== undefined && subject === undefined) {
+      const problem = "All lines are delivered together, so a line is named only along with a subject.";
+      throw new UserError({ code: "usage", problem, fix: "Leave the line out, or give its subject." });
+    }
+    const ownBranch = this.rows.record().settings.deliver === "pr" ? "pr" : "branch";
+    return this.ask(
+      {
+        type: "deliver",
+        mode: mode ?? (branch === undefined ? undefined : ownBranch),
+        markers,
+        branch,
+        subject:
+          subject === undefined ? undefined : { line: line && this.lineId(line), text: await keptSubject(subject) },
+      },
+      watch,
+    );
   }
 
   async previewDelivery(mode?: DeliveryMode): Promise<Preview> {
@@ -287,10 +314,6 @@ export class Run {
   private resume(): Promise<Run> {
     const { milestone, role } = this.rows.record();
     return this.parts.project.start({ run: this.id, milestone, role });
-  }
-
-  private branchFate(): Promise<BranchFate | undefined> {
-    return branchFateOf(this.parts.repo, this.rows.record());
   }
 
   /** What a command needs in order to mean this run. */
@@ -320,4 +343,10 @@ export class Run {
 
 async function kept(text: string): Promise<string> {
   return (await import("./secrets/words.js")).wordsToKeep(text, "message");
+}
+
+async function keptSubject(text: string): Promise<string> {
+  const subject = await kept(plain(text));
+  if (!subject.includes("\n")) return subject;
+  throw new UserError({ code: "usage", problem: "The subject has more than one row.", fix: "Give it as one row." });
 }

@@ -24,6 +24,7 @@ const SETTING_OPTIONS = [
   new Option("--setup <command>", "prepares a worktree (default: detected)").argParser(collect),
   new Option("--deliver <mode>", "files, branch, commit or pr"),
   new Option("--base <ref>", "where branch delivery starts (default: HEAD)"),
+  new Option("--branch <name>", "the branch to deliver to (default: autobuild/RUN)"),
   new Option("-j, --jobs <count>", "sessions at once (default: 3)"),
   new Option("--attempts <count>", "build sessions per line (default: 3)"),
   new Option("--timeout <duration>", "for each session and each gate (default: 60m)"),
@@ -50,6 +51,9 @@ export interface Flags {
   json?: boolean;
   milestone?: string;
   front?: string;
+  branch?: string;
+  subject?: string;
+  line?: string;
   issues?: string;
   role?: "build" | "review";
   watch?: boolean;

@@ -196,9 +196,13 @@ export function createProgram(): Command {
     "deliver --check",
     "deliver --markers",
     "deliver branch",
+    'deliver --subject "feat(cart): add totals" --line cart',
   ])
     .addArgument(new Argument("[mode]").choices(["files", "branch", "commit", "pr"]))
     .option("--check", "only list what would change")
+    .option("--branch <name>", "deliver to this branch from now on")
+    .option("--subject <text>", "set the subject of a commit that is not delivered yet")
+    .option("--line <id>", "whose subject it is (default: the one that a hook refused, or the only one)")
     .option("--markers", "write conflicts with your own edits into the files");
   add("undo [line]", "take the run's work, or one line, back out", async () => (await steering()).undo, [
     "undo",

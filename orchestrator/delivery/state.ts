@@ -10,7 +10,9 @@ export type CommitMode = Exclude<DeliveryMode, "files">;
 /** Whether the user has everything that has landed, in the way that the run delivers. */
 export function isDelivered({ delivered, landings, settings }: RunRecord): boolean {
   // A team's landings are pushed as they are made.
-  return settings.team !== undefined || (delivered[settings.deliver]?.landings ?? 0) === landings;
+  if (settings.team) return true;
+  const last = delivered[settings.deliver];
+  return (last?.landings ?? 0) === landings && !last?.isIncomplete;
 }
 
 /** What the working files are known to have: the base of the next three-way merge into them. */

@@ -1,3 +1,4 @@
+import { plain } from "../../briefs/control-characters.js";
 import type { Secrets } from "../secrets/secrets.js";
 import type { RunReport } from "../views/report.js";
 import { reportMarkdown } from "../views/report-markdown.js";
@@ -11,7 +12,10 @@ const CUT = "\n\nCut short. `autobuild report --all` has the rest.";
 
 /** Masked as data, since Markdown's escapes would hide a secret from the mask. */
 export async function publicReport(report: RunReport, secrets: Secrets): Promise<string> {
-  return reportMarkdown(await secrets.scrub(report));
+  const withoutControls: RunReport = JSON.parse(JSON.stringify(report), (_, value: unknown) =>
+    typeof value === "string" ? plain(value) : value,
+  );
+  return reportMarkdown(await secrets.scrub(withoutControls));
 }
 
 /** `current` with our part of it written anew. What people wrote around that part stays. */

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { plain } from "../../briefs/control-characters.js";
 import { clip, firstLine } from "../../briefs/text.js";
 import { UserError } from "../../briefs/user-error.js";
 import type { Line } from "../../machines/line.js";
@@ -72,7 +73,7 @@ async function bringUpToDate(shop: Workshop, signal: AbortSignal): Promise<PullR
     const base = await baseOf(shop);
     if (await repo.isAncestor(commit, remote.trackingRef(base), { mayBeMissing: true })) return undefined;
     if ((await repo.treeOf(commit)) === (await repo.resolve(`${remote.trackingRef(base)}^{tree}`))) return undefined;
-    const title = clip(withoutClosing(firstLine(await secrets.scrub(record.plan.goal))), LONGEST_TITLE);
+    const title = clip(withoutClosing(firstLine(await secrets.scrub(plain(record.plan.goal)))), LONGEST_TITLE);
     found = await openPullRequest(github, { head, base, title, body: bodyWith("", text, closes) });
   }
   // A clone that only found the work on the branch knows less about it than the one that finished it.

@@ -64,13 +64,19 @@ export const deliver = tool({
     "A run delivers by itself as lines merge. Use this after a held delivery, or to deliver another way: into the working files, on a branch, or as commits on the current branch. If it collides with the user's edits, nothing is written.",
   input: {
     mode: z.enum(["files", "branch", "commit"]).optional().describe("Default: the run's own."),
+    branch: z.string().optional().describe("Another name for the run's branch."),
+    subject: z
+      .string()
+      .optional()
+      .describe("For a commit that is not delivered yet, as when a hook refused its message."),
+    line: z.string().optional().describe("Whose subject it is, where there are several."),
     check: z.boolean().optional().describe("Only list what would change."),
     run: runId,
   },
-  async call({ mode, check, run: id }, { project, chat, signal }) {
+  async call({ mode, check, run: id, ...naming }, { project, chat, signal }) {
     const run = await chat.run(project, id, { toChange: !check });
     if (!check) {
-      await run.deliver({ mode }, { signal });
+      await run.deliver({ mode, ...naming }, { signal });
       return chat.board(run);
     }
     const { changes, held } = await run.previewDelivery(mode);

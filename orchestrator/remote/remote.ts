@@ -3,6 +3,7 @@ import { UserError } from "../../briefs/user-error.js";
 import type { Repository } from "../git/repository.js";
 import { gitCommand } from "../git/run-git.js";
 import { masker } from "../secrets/mask.js";
+import { hasLfsContent } from "./lfs.js";
 
 const TIMEOUT_MS = 5 * 60_000;
 /** What a push says when someone else's came first. */
@@ -59,6 +60,11 @@ export class Remote {
     )?.[1];
   }
 
+  async branches(): Promise<string[]> {
+    const { output } = await this.git(["ls-remote", "--heads", this.name]);
+    return [...output.matchAll(/^\w+\trefs\/heads\/(\S+)$/gm)].map(([, name = ""]) => name);
+  }
+
   /** Brings branches up to date, and `others` as refspecs say. A branch that the remote does not have is no error. */
   async fetch(branches: string[], others: string[] = []): Promise<void> {
     const refspecs = branches.map((branch) => `+refs/heads/${branch}*:${this.trackingRef(branch)}*`);
@@ -81,12 +87,16 @@ export class Remote {
     await this.fetch(branches).catch(unlessUnreachable);
   }
 
-  /** Compare-and-swap: all of the updates or, if any ref has moved, none. Tells which. */
+  /** Compare-and-swap: all of the updates or, if any ref has moved, none. Tells which. It runs no hook. */
   async push(updates: RefUpdate[], { dryRun = false } = {}): Promise<boolean> {
+    // Git LFS relies on the pre-push hook to upload what the commits point to.
+    if (!dryRun && (await hasLfsContent(this.repo)))
+      await this.git(["lfs", "push", this.name, ...updates.map(({ to }) => to)]);
     const leases = updates.map(({ ref, from = "" }) => `--force-with-lease=${ref}:${from}`);
     const options = [
       "-q",
       "--porcelain",
+      "--no-verify",
       "--no-follow-tags",
       "--recurse-submodules=no",
       ...(updates.length > 1 ? ["--atomic"] : []),

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { basename, extname, join, relative } from "node:path";
 import { lineKey } from "../../briefs/fronts.js";
@@ -11,8 +12,9 @@ import type { Repository } from "../git/repository.js";
 import { ledgerFolder } from "../ledger/ledger.js";
 import type { Place } from "../ledger/records.js";
 import { Remote, RemoteError } from "../remote/remote.js";
+import { Branches } from "./branch-name.js";
 
-const RUN_BRANCH = /(?:^|\/)autobuild\/([a-z0-9-]+-[0-9a-f]{4})$/;
+const RUN_BRANCH = /(?:^|\/)autobuild[/-]([a-z0-9-]+-[0-9a-f]{4})$/;
 /** Each one that is looked at costs a `git log`. */
 const MOST_BRANCHES = 50;
 
@@ -40,9 +42,11 @@ export async function withSharedDefaults(
     });
   }
   if (!isPushed && !(naming.front && settings.deliver === "branch")) {
-    // A run keeps the branch that it took over from an earlier one.
-    const kept = earlier?.branch;
-    return !settings.branch && kept && RUN_BRANCH.test(kept) ? { ...settings, branch: kept } : settings;
+    // A run keeps the branch that it took over from an earlier one, or was given in place of its own.
+    const kept = earlier?.branch && RUN_BRANCH.test(earlier.branch) ? earlier.branch : undefined;
+    const named = settings.branch ?? kept;
+    const branch = settings.deliver === "branch" ? usableBranch(await Branches.read(repo), named) : named;
+    return { ...settings, ...(branch && { branch }) };
   }
   const remote = new Remote(repo, remoteOf(settings));
   const hasRemote = await remote.exists();
@@ -54,10 +58,29 @@ export async function withSharedDefaults(
       fix,
     });
   }
-  const branch = settings.branch ?? earlier?.branch ?? derivedBranch(repo.root, naming);
+  const named = settings.branch ?? earlier?.branch;
+  // A run that goes on as it was need not ask the remote again.
+  const isChecked = earlier?.deliver === settings.deliver && earlier.branch === named;
+  const branch = isChecked
+    ? named
+    : usableBranch(
+        await Branches.read(repo, isPushed ? remote : undefined, { isTeam: settings.team !== undefined }),
+        named,
+        derivedBranch(repo.root, naming),
+      );
   const fetched = hasRemote && !earlier ? await fetchStart(repo, remote, branch) : undefined;
   const base = settings.base ?? (earlier ? earlier.base : fetched);
   return { ...settings, ...(base && { base }), ...(branch && { branch }) };
+}
+
+/** A name that a person gave must be one that git can make, and ours gives way. Unset stands for `autobuild/RUN`. */
+function usableBranch(branches: Branches, named: string | undefined, derived?: string): string | undefined {
+  if (named) return branches.checked(named);
+  if (derived) return branches.fit(derived);
+  // The run has no id yet. This name is in the way of the same branches as its own would be.
+  const standIn = `autobuild/run-${randomBytes(2).toString("hex")}`;
+  const fitted = branches.fit(standIn);
+  return fitted === standIn ? undefined : fitted;
 }
 
 /** A branch that a file names is for the whole plan, and each front needs its own. */

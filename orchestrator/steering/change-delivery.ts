@@ -1,23 +1,26 @@
 import type { DeliveryMode, Settings } from "../../briefs/settings.js";
+import { SettingsFile } from "../../briefs/settings-schema.js";
+import { UserError } from "../../briefs/user-error.js";
 import type { Workshop } from "../controller/workshop.js";
 import { checkDestination } from "../delivery/commits/destination.js";
 import { targetRef } from "../delivery/state.js";
 import { branchName } from "../git/refs.js";
+import type { RunRecord } from "../ledger/records.js";
 import { withSharedDefaults } from "../starting/shared-branch.js";
 
-export async function changeDelivery({ run, all }: Workshop, mode: DeliveryMode): Promise<void> {
-  if (all.every((place) => place.run.settings.deliver === mode)) return;
+/** Makes `mode` the run's way of delivering, and `named` its branch. */
+export async function changeDelivery({ run, all }: Workshop, mode: DeliveryMode, named?: string): Promise<void> {
+  if (!named && all.every((place) => place.run.settings.deliver === mode)) return;
+  if (named) for (const place of all) checkNewBranch(place.run.record, mode, named);
   const { flags, planPath: source, front } = run.record;
   const changed: [Workshop, Settings][] = [];
   for (const place of all) {
     const { settings } = place.run;
     // The run has its base already; a branch that it has delivered to keeps its name.
-    const branch = place.run.record.delivered.branch
-      ? { branch: branchName(targetRef(place.run.record, "branch")) }
-      : {};
+    const branch = named ?? (place.run.record.delivered.branch && branchName(targetRef(place.run.record, "branch")));
     const next = await withSharedDefaults(
       place.repo,
-      { ...settings, ...branch, deliver: mode },
+      { ...settings, ...(branch && { branch }), deliver: mode },
       { source, front },
       settings,
     );
@@ -25,9 +28,23 @@ export async function changeDelivery({ run, all }: Workshop, mode: DeliveryMode)
     changed.push([place, next]);
   }
   // A branch to start from means nothing to `files`, and the flags would refuse each other.
-  const kept = mode === "files" ? { ...flags, base: undefined, branch: undefined } : flags;
+  const kept =
+    mode === "files" ? { ...flags, base: undefined, branch: undefined } : { ...flags, ...(named && { branch: named }) };
   run.transaction(() => {
     run.update({ flags: { ...kept, deliver: mode } });
     for (const [place, settings] of changed) place.run.update({ settings });
   });
+}
+
+function checkNewBranch(record: RunRecord, mode: DeliveryMode, name: string): void {
+  const refuse = (problem: string, fix: string): never => {
+    throw new UserError({ code: "bad-branch", problem, fix });
+  };
+  if (!SettingsFile.safeParse({ branch: name }).success)
+    refuse(`git takes no branch named "${name}".`, "Use a name such as feature/export.");
+  if (mode === "files" || mode === "commit")
+    refuse(`Delivery as ${mode} has no branch of its own.`, "Use: autobuild deliver branch --branch NAME");
+  const isPushed = record.settings.team !== undefined || (mode === "pr" && record.delivered.pr !== undefined);
+  if (isPushed && `refs/heads/${name}` !== targetRef(record, "branch"))
+    refuse("Others know this run's branch by its name.", 'Start a new run, with "branch" in its plan.');
 }

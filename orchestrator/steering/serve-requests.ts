@@ -13,6 +13,7 @@ import { changeDelivery } from "./change-delivery.js";
 import { claim, release } from "./claims.js";
 import { refusal } from "./refusal.js";
 import { restoreBranch } from "./restore-branch.js";
+import { setSubject } from "./set-subject.js";
 
 /** Carries out the requests that wait in the ledger, oldest first. */
 export async function serveRequests(controller: Controller, isDriven: boolean): Promise<void> {
@@ -69,7 +70,8 @@ async function serve(controller: Controller, request: Request, grant: () => void
     case "checkpoint":
       return passCheckpoint(run, request.milestone);
     case "deliver":
-      if (request.mode) await changeDelivery(shop, request.mode);
+      if (request.mode) await changeDelivery(shop, request.mode, request.branch);
+      if (request.subject) await setSubject(shop, request.subject.line, request.subject.text);
       for (const place of shop.all) await withCheckout(place, () => restoreBranch(place), signal);
       await deliver(shop, { signal, markers: request.markers });
       return { held: heldIn(run.record) };

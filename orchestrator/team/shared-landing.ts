@@ -1,5 +1,6 @@
 import type { Line } from "../../machines/line.js";
 import type { Workshop } from "../controller/workshop.js";
+import { prePush } from "../delivery/commits/pre-push.js";
 import { replay } from "../delivery/commits/replay.js";
 import type { Held, Landing } from "../ledger/records.js";
 import { scanOutgoing } from "../remote/outgoing.js";
@@ -38,6 +39,8 @@ export async function pushLanding(
   const leak = await scanOutgoing(shop, head);
   if (leak) return leak;
   await shop.repo.pin(shop.run.ref("landing"), head);
+  const refusal = head === move.base ? undefined : await prePush(shop, team.branchUpdate(head), signal);
+  if (refusal) return refusal;
   const push = (): Promise<boolean> => team.push(move.base, landings, move.settled, () => move.record(landings));
   return (await patiently(shop.run, push, signal)) ? undefined : "overtaken";
 }

@@ -124,6 +124,10 @@ export class Team {
     await this.remote.push([{ ref: `${this.prefix}/checkpoints/${milestone}`, from: undefined, to }]);
   }
 
+  branchUpdate(to: string): RefUpdate {
+    return { ref: `refs/heads/${this.branch}`, from: this.head, to };
+  }
+
   /** Moves the branch from `base` and settles these lines, all at once. False if someone else came first. */
   push(base: string, landings: Landing[], settled: [id: string, line: Line][], onPushed: () => void): Promise<boolean> {
     return this.queue.add(async () => {
@@ -134,7 +138,7 @@ export class Team {
         claims.push([id, { ...claim, landings: [...claim.landings, ...landings.filter((each) => each.line === id)] }]);
       }
       const to = landings.at(-1)?.commit;
-      const isPushed = await this.swap(claims, to ? [{ ref: `refs/heads/${this.branch}`, from: this.head, to }] : []);
+      const isPushed = await this.swap(claims, to ? [this.branchUpdate(to)] : []);
       if (!isPushed) return false;
       this.head = to ?? this.head;
       onPushed();

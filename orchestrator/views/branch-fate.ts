@@ -1,12 +1,52 @@
+import { existsSync } from "node:fs";
+import { listSome } from "../../briefs/text.js";
+import { lostWork } from "../delivery/commits/lost-work.js";
 import { targetRef } from "../delivery/state.js";
+import { branchName } from "../git/refs.js";
 import type { Repository } from "../git/repository.js";
+import { changedInPlace, placesOf } from "../ledger/places.js";
 import type { RunRecord } from "../ledger/records.js";
+import type { RunLedger } from "../ledger/run-ledger.js";
 
 /** `merged`: the checkout's HEAD has all of it, whether or not the branch is still there. */
 export type BranchFate = "open" | "merged" | "deleted";
 
-/** What the user has done with a delivered branch, which the ledger cannot know. It costs one call of git, or two. */
-export async function branchFateOf(repo: Repository, record: RunRecord): Promise<BranchFate | undefined> {
+/**
+ * What the user has done with the delivered branches, which the ledger cannot know. `record` is set when one of them has
+ * lost work, and then stands in for the stored one.
+ */
+export async function lookAtBranches(
+  home: Repository,
+  ledger: RunLedger,
+  selector: string,
+): Promise<{ record: RunRecord | undefined; fate: BranchFate | undefined }> {
+  const stored = ledger.record();
+  let record: RunRecord | undefined;
+  for (const [name, place] of placesOf(stored)) {
+    const { deliver: mode } = place.settings;
+    const last = place.delivered[mode];
+    if (!last || mode === "files" || place.held || (name !== undefined && !existsSync(place.checkout))) continue;
+    const lost = await lostWork(
+      name === undefined ? home : await home.neighbour(place.checkout),
+      ledger.in(name),
+      place,
+    );
+    if (lost.length === 0) continue;
+    const lines = listSome([...new Set(lost.map(({ line, title }) => line || title))]);
+    const held = {
+      reason: `${branchName(targetRef(place, mode))} no longer has what was delivered for ${lines}`,
+      files: [],
+      fix: `\`autobuild${selector} deliver\` brings it back, and \`autobuild${selector} undo\` gives it up.`,
+      isPartial: true,
+    };
+    const delivered = { ...place.delivered, [mode]: { ...last, isIncomplete: true } };
+    record = changedInPlace(record ?? stored, name, { delivered, held });
+  }
+  return { record, fate: await branchFateOf(home, stored) };
+}
+
+/** It costs one call of git, or two. */
+async function branchFateOf(repo: Repository, record: RunRecord): Promise<BranchFate | undefined> {
   const last = record.delivered.branch?.commit;
   if (record.settings.deliver !== "branch" || record.settings.team || !last) return undefined;
   const ref = targetRef(record, "branch");

@@ -107,6 +107,7 @@ export const undo: Action = (flags, line) => {
 
 export const deliver: Action = (flags, typed) => {
   const mode = typed as DeliveryMode | undefined;
+  const { branch, subject, line } = flags;
   if (flags.check) return withRun(flags, false, (run) => preview(flags, run, mode));
   return steer(
     flags,
@@ -119,7 +120,7 @@ export const deliver: Action = (flags, typed) => {
           fix,
         });
       }
-      return run.deliver({ mode, markers: Boolean(flags.markers) }, watch);
+      return run.deliver({ mode, markers: Boolean(flags.markers), branch, subject, line }, watch);
     },
     (_, status) => {
       const rows = deliveryRows(status);

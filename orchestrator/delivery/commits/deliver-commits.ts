@@ -4,7 +4,9 @@ import type { Repository } from "../../git/repository.js";
 import type { Held, Origin, RunRecord } from "../../ledger/records.js";
 import { checkoutObstacle } from "../held.js";
 import { type CommitMode, headRef, isDelivered, targetRef } from "../state.js";
-import { checkoutOf, commitDeliveredFiles, moveBranch } from "./move-branch.js";
+import { commitDeliveredFiles } from "./commit-delivered-files.js";
+import { landingsToReplay } from "./lost-work.js";
+import { checkoutOf, moveBranch } from "./move-branch.js";
 import { replay } from "./replay.js";
 import { isSpent } from "./spent-branch.js";
 
@@ -24,8 +26,8 @@ export async function deliverCommits(
   let held: Held | undefined;
   for (let round = 0; round < TRIES && !isDelivered(run.record); round++) {
     const { head, start, covered } = await startOfCommits(repo, run.record, mode);
-    const { landings, delivered, origin } = run.record;
-    const pending = run.ledger.landingsToCommit(covered);
+    const { landings, origin } = run.record;
+    const pending = await landingsToReplay(repo, run.ledger, mode, { start, covered });
     const commit = await replay(shop, start, pending, signal);
     // Last before the move, since hooks and gates take long; and it explains any other trouble best.
     const obstacle = mode === "commit" ? await checkoutObstacle(repo, origin) : undefined;
@@ -34,9 +36,7 @@ export async function deliverCommits(
     const delivery = { mode, commit, landings };
     run.update({ delivering: delivery });
     const move = { ref, from: head, to: commit };
-    const isMoved =
-      commit === head ||
-      (mode === "commit" && delivered.files && (await commitDeliveredFiles(repo, move, delivered.files.commit)));
+    const isMoved = commit === head || (mode === "commit" && (await commitDeliveredFiles(shop, move, covered)));
     held = isMoved
       ? undefined
       : await moveBranch(repo, move, mode === "commit" ? repo.root : await checkoutOf(repo, ref));

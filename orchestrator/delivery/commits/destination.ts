@@ -1,11 +1,10 @@
-import { accessSync, constants } from "node:fs";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import type { Settings } from "../../../briefs/settings.js";
 import { together } from "../../../briefs/together.js";
 import { UserError } from "../../../briefs/user-error.js";
 import type { Repository } from "../../git/repository.js";
-
-const COMMIT_HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"];
+import { commitlintRules } from "./commitlint.js";
+import { type MessageStyle, messageStyle } from "./subject.js";
 
 /** How the user commits in this checkout. */
 export interface Customs {
@@ -13,10 +12,11 @@ export interface Customs {
   author: string;
   committer: string;
   isSigned: boolean;
-  /** Set when there is a commit hook. Absolute, since an ignored one such as `.husky/_` exists only in the checkout. */
-  hooksPath?: string | undefined;
-  /** Of the latest commits. */
-  subjects: string[];
+  /** Absolute, since an ignored folder such as `.husky/_` exists only in the checkout. */
+  hooksPath: string;
+  /** The events that have a hook in git's config, as newer versions allow. */
+  configuredHooks: string[];
+  style: MessageStyle;
 }
 
 const known = new WeakMap<Repository, Promise<Customs>>();
@@ -38,11 +38,12 @@ async function readCustoms(repo: Repository): Promise<Customs> {
     (await repo.git(args, { asUser: true, allow: [1, 128] })).stdout.trim();
   const identity = async (role: string): Promise<string> =>
     (await ask("var", `GIT_${role}_IDENT`)).replace(/ \S+ \S+$/, "");
-  const [author, committer, signs, hooks, log] = await together([
+  const [author, committer, signs, hooks, events, log] = await together([
     identity("AUTHOR"),
     identity("COMMITTER"),
     ask("config", "--type=bool", "commit.gpgSign"),
     ask("rev-parse", "--git-path", "hooks"),
+    ask("config", "--get-regexp", "^hook\\..*\\.event$"),
     ask("log", "-30", "--no-merges", "--no-show-signature", "--format=%s"),
   ]);
   if (!author || !committer) {
@@ -52,16 +53,14 @@ async function readCustoms(repo: Repository): Promise<Customs> {
       fix: 'Set `git config --global user.name "NAME"` and `user.email`, or pass --deliver files.',
     });
   }
-  const folder = resolve(repo.root, hooks);
-  const hooksPath = COMMIT_HOOKS.some((hook) => isExecutable(join(folder, hook))) ? folder : undefined;
-  return { author, committer, isSigned: signs === "true", hooksPath, subjects: log.split("\n").filter(Boolean) };
-}
-
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
+  const configuredHooks = events.split("\n").map((row) => row.slice(row.lastIndexOf(" ") + 1));
+  const style = messageStyle(log.split("\n").filter(Boolean), commitlintRules(repo.root));
+  return {
+    author,
+    committer,
+    isSigned: signs === "true",
+    hooksPath: resolve(repo.root, hooks),
+    configuredHooks,
+    style,
+  };
 }

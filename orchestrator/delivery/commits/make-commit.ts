@@ -1,12 +1,15 @@
 import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { quote } from "shell-quote";
+import type { GateFailure } from "../../../briefs/setbacks.js";
 import type { Workshop } from "../../controller/workshop.js";
 import type { Repository } from "../../git/repository.js";
-import type { Held } from "../../ledger/records.js";
 import { type Customs, customsOf } from "./destination.js";
+import { type HookName, type HookSlot, hasHook, withHookSlot } from "./hooks.js";
 
 /** A signer that waits for a passphrase must not hold up the night. */
 const SIGNING_MS = 30_000;
+const HOOKS: HookName[] = ["prepare-commit-msg", "commit-msg", "post-commit"];
 
 interface Draft {
   tree: string;
@@ -16,72 +19,76 @@ interface Draft {
   message: string;
 }
 
-/** A commit as the user's own `git commit` would make it: under their name, through their hooks, with their signature. */
-export async function makeCommit(shop: Workshop, draft: Draft, signal: AbortSignal): Promise<string | Held> {
-  const { repo, gates } = shop;
-  const customs = await customsOf(repo);
-  const { tree, parent, merges, message } = draft;
-  if (!customs.hooksPath && !customs.isSigned) return plainCommit(repo, customs, draft);
-  return gates.inSlot(async (slot) => {
-    const [messageFile, headFile] = [repo.scratchPath(), repo.scratchPath()];
-    writeFileSync(messageFile, `${message}\n`);
-    await slot.checkOut(parent, tree);
-    // Hooks are usually the project's own tools. If setup fails, the hook says what it lacks.
-    if (customs.hooksPath) await slot.setUp(tree, signal);
-    const env = { CI: "", ...identityOf(customs) };
-    const commit = (hooksPath: string, ...args: string[]): string =>
-      `${quote(["git", "-c", `core.hooksPath=${hooksPath}`, "-c", "maintenance.auto=false", "commit", "-q", "--allow-empty", "--cleanup=whitespace", ...args])} && git rev-parse HEAD >${quote([headFile])}`;
+export type CommitResult = { commit: string } | { failed: "message" | "signing"; output: string };
 
-    if (merges) await slot.run(`echo ${merges} >"$(git rev-parse --git-path MERGE_HEAD)"`, { signal });
-    const refused = await slot.run(commit(customs.hooksPath ?? "/dev/null", "--no-gpg-sign", "-F", messageFile), {
-      env,
-      signal,
-    });
-    if (refused) {
-      return {
-        reason: "your commit hook refused it",
-        output: refused.output,
-        files: [],
-        fix: "Mend the hook, or have the change mended with `autobuild tell`, then deliver again.",
-      };
+/**
+ * What the user's own `git commit` on the branch `ref` would do after the pre-commit hook: their message hooks, their
+ * name and their signature. Hooks have no say in the commit's tree or its parents.
+ */
+export async function makeCommit(
+  shop: Workshop,
+  ref: string,
+  draft: Draft,
+  signal: AbortSignal,
+): Promise<CommitResult> {
+  const { repo, run } = shop;
+  const customs = await customsOf(repo);
+  const hasHooks = HOOKS.some((name) => hasHook(customs, name));
+  if (!hasHooks && !customs.isSigned) return { commit: await plainCommit(repo, customs, draft) };
+  return withHookSlot(shop, { ref, head: draft.parent, tree: draft.tree, isBare: !hasHooks }, signal, async (slot) => {
+    const messageFile = join(slot.gitFolder, "COMMIT_EDITMSG");
+    const refusal = await runMessageHooks(slot, draft, messageFile);
+    if (refusal) return { failed: "message", output: refusal.output };
+
+    const result = customs.isSigned
+      ? await signedCommit(repo, slot, draft, messageFile, Math.min(SIGNING_MS, run.settings.timeoutMs))
+      : { commit: await plainCommit(repo, customs, { ...draft, message: readFileSync(messageFile, "utf8") }) };
+    if ("commit" in result && hasHook(customs, "post-commit")) {
+      await slot.run(`git update-ref HEAD ${result.commit}`);
+      await slot.runHook("post-commit");
     }
-    const timeoutMs = Math.min(SIGNING_MS, shop.run.settings.timeoutMs);
-    const unsigned =
-      customs.isSigned &&
-      (await slot.run(commit("/dev/null", "--amend", "--only", "--no-edit", "-S"), { env, signal, timeoutMs }));
-    if (unsigned) {
-      return {
-        reason: "the commit could not be signed",
-        output: unsigned.output,
-        files: [],
-        fix: "Unlock your signing key in its agent, then deliver again.",
-      };
-    }
-    return readFileSync(headFile, "utf8").trim();
-  }, signal);
+    return result;
+  });
+}
+
+async function runMessageHooks(slot: HookSlot, draft: Draft, messageFile: string): Promise<GateFailure | undefined> {
+  writeFileSync(messageFile, `${draft.message}\n`);
+  if (draft.merges) writeFileSync(join(slot.gitFolder, "MERGE_HEAD"), `${draft.merges}\n`);
+  const refusal = await slot.runHook("prepare-commit-msg", [messageFile, draft.merges ? "merge" : "message"]);
+  return refusal ?? slot.runHook("commit-msg", [messageFile]);
+}
+
+async function signedCommit(
+  repo: Repository,
+  slot: HookSlot,
+  draft: Draft,
+  messageFile: string,
+  timeoutMs: number,
+): Promise<CommitResult> {
+  const file = repo.scratchPath();
+  const parents = parentsOf(draft).flatMap((parent) => ["-p", parent]);
+  const sign = quote(["git", "commit-tree", "-S", ...parents, "-F", messageFile, draft.tree]);
+  const failure = await slot.run(`${sign} >${quote([file])}`, timeoutMs);
+  if (failure) return { failed: "signing", output: failure.output };
+  const commit = readFileSync(file, "utf8").trim();
+  await slot.exportCommit(commit);
+  return { commit };
 }
 
 /** Under the user's name, with no hook and no signature. */
-export function plainCommit(
-  repo: Repository,
-  customs: Customs,
-  { tree, parent, merges, message }: Draft,
-): Promise<string> {
+export function plainCommit(repo: Repository, customs: Customs, draft: Draft): Promise<string> {
   const [author, committer] = [`${customs.author} ${now()}`, `${customs.committer} ${now()}`];
-  return repo.commit({ tree, parents: merges ? [parent, merges] : [parent], message, author, committer });
+  return repo.commit({ tree: draft.tree, parents: parentsOf(draft), message: draft.message, author, committer });
 }
 
-/** The checkout's own identity, which a slot would not find in a config that belongs to that worktree alone. */
-function identityOf({ author, committer }: Customs): Record<string, string> {
-  return Object.fromEntries(
-    Object.entries({ AUTHOR: author, COMMITTER: committer }).flatMap(([role, identity]) => {
-      const [, name = "", email = ""] = /^(.*) <(.*)>$/.exec(identity) ?? [];
-      return [
-        [`GIT_${role}_NAME`, name],
-        [`GIT_${role}_EMAIL`, email],
-      ];
-    }),
-  );
+/** Reads a commit back, to see that it has the tree and the parents that it was meant to have. */
+export async function matchesDraft(repo: Repository, commit: string, draft: Draft): Promise<boolean> {
+  const headers = [`tree ${draft.tree}`, ...parentsOf(draft).map((parent) => `parent ${parent}`), "author "];
+  return (await repo.read(commit))?.toString().startsWith(headers.join("\n")) ?? false;
+}
+
+function parentsOf({ parent, merges }: Draft): string[] {
+  return merges ? [parent, merges] : [parent];
 }
 
 /** As git writes a date. */

@@ -1,27 +1,38 @@
 import wrapAnsi from "wrap-ansi";
-import { clip, firstLine } from "../../../briefs/text.js";
+import { plain } from "../../../briefs/control-characters.js";
+import type { Workshop } from "../../controller/workshop.js";
 import type { Landing } from "../../ledger/records.js";
+import type { RunLedger } from "../../ledger/run-ledger.js";
+import { customsOf } from "./destination.js";
+import { type MessageStyle, subjectFor } from "./subject.js";
 import { trailersOf, withoutTrailers } from "./trailers.js";
 
 const WIDTH = 72;
-const LONGEST_SUBJECT = 100;
-const CONVENTIONAL = /^[a-z]+(\([^)]+\))?!?: /;
 const CLOSING =
   /\b(close[sd]?|fix(e[sd])?|resolve[sd]?)(:\s*|\s+)(?=([\w.-]+\/[\w.-]+)?#\d|GH-\d|https?:\S+\/issues\/\d)/gi;
 
-const TYPES: [RegExp, string][] = [
-  [/^(fix|repair|correct|prevent|stop|avoid)\b/i, "fix"],
-  [/^(document|docs?)\b|\b(readme|documentation|docs)$/i, "docs"],
-  [/^(test|cover)\b|^(add|write) (\w+ )?tests?\b/i, "test"],
-  [/^(refactor|rename|move|extract|simplify|split|clean)\b/i, "refactor"],
-  [/^(bump|upgrade|remove|delete)\b/i, "chore"],
-];
+/** The message of the commit that holds these landings, in the repository's manner, with trailers that name them. */
+export async function commitMessage(
+  { run, repo, secrets }: Workshop,
+  landings: [Landing, ...Landing[]],
+): Promise<string> {
+  const [first] = landings;
+  const { style } = await customsOf(repo);
+  // Taking a control character out can join the halves of a secret.
+  const clean = async (text: string): Promise<string> => (plain(text) === text ? text : secrets.scrub(plain(text)));
+  const chosen = run.record.subjects?.[commitKey(run.ledger, first)];
+  if (first.merges) return chosen ?? subjectFor(first.title, { rules: style.rules });
+  const subject = chosen ?? subjectFor(await clean(first.title), style, { isUndo: first.undoes !== undefined });
+  const summaries = await clean([...new Set(landings.flatMap(({ summary }) => summary?.trim() || []))].join("\n\n"));
+  const body = withoutTrailers(wrapped(withoutClosing(summaries), style)).trim();
+  return [subject, body, trailersOf(landings, run.id)].filter(Boolean).join("\n\n");
+}
 
-/** A commit message in the manner of the repository's latest `subjects`, with trailers that name the line. */
-export function commitMessage(landing: Landing, run: string, subjects: string[]): string {
-  const isUndo = landing.undoes !== undefined;
-  const body = landing.summary && withoutTrailers(wrapped(withoutClosing(landing.summary.trim()))).trim();
-  return [subjectFor(landing.title, isUndo, subjects), body, trailersOf(landing, run)].filter(Boolean).join("\n\n");
+/** Names a landing's commit by its line and its number among that line's. One that has yet to land is the next. */
+export function commitKey(ledger: RunLedger, { line, commit }: { line: string; commit?: string | undefined }): string {
+  const own = ledger.landings().filter((landing) => landing.line === line);
+  const at = own.findIndex((landing) => landing.commit === commit);
+  return `${line} ${at < 0 ? own.length : at}`;
 }
 
 /** A forge closes the issue of "fixes #1" when the commit is merged, and that is not for an agent to decide. */
@@ -29,23 +40,14 @@ export function withoutClosing(text: string): string {
   return text.replace(CLOSING, "$&issue ");
 }
 
-function wrapped(text: string): string {
-  const wrap = (row: string): string => (row.length > WIDTH ? wrapAnsi(row, WIDTH, { trim: false }) : row);
-  return text.split(/\r?\n/).map(wrap).join("\n").replace(/ +$/gm, "");
-}
-
-function subjectFor(title: string, isUndo: boolean, subjects: string[]): string {
-  const isHabit = (pattern: RegExp): boolean =>
-    subjects.filter((subject) => pattern.test(subject)).length > subjects.length / 2;
-  const text = firstLine(title).replace(/\.$/, "");
-  // A word such as README or iOS keeps its letters.
-  const recase = (change: (word: string) => string): string => text.replace(/^\p{L}\p{Ll}*(?=\s|$)/u, change);
-  const lower = recase((word) => word.toLowerCase());
-  if (isHabit(CONVENTIONAL)) {
-    const type = TYPES.find(([pattern]) => pattern.test(text))?.[1] ?? "feat";
-    return clip(isUndo ? `revert: ${lower}` : CONVENTIONAL.test(text) ? text : `${type}: ${lower}`, LONGEST_SUBJECT);
-  }
-  const capital = recase((word) => word.replace(/^./u, (letter) => letter.toUpperCase()));
-  const subject = isHabit(/^\p{Ll}/u) ? lower : isHabit(/^\p{Lu}/u) ? capital : text;
-  return clip(isUndo ? `Revert "${subject}"` : subject, LONGEST_SUBJECT);
+/** A word is broken only where commitlint would refuse its row. */
+function wrapped(text: string, { rules }: MessageStyle): string {
+  const longest = rules?.longestRow ?? Number.POSITIVE_INFINITY;
+  const width = Math.min(WIDTH, longest);
+  return text
+    .split("\n")
+    .flatMap((row) => (row.length > width ? wrapAnsi(row, width, { trim: false }).split("\n") : row))
+    .map((row) => row.trimEnd())
+    .flatMap((row) => (row.length > longest ? wrapAnsi(row, width, { hard: true }) : row))
+    .join("\n");
 }

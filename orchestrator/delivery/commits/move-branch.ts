@@ -1,10 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { listSome } from "../../../briefs/text.js";
-import { snapshotCheckout } from "../../git/checkout.js";
-import { merge } from "../../git/merge.js";
 import type { Repository } from "../../git/repository.js";
 import type { GitResult } from "../../git/run-git.js";
 import type { Held } from "../../ledger/records.js";
+import { branchInUse } from "./branch-in-use.js";
 
 /** An editor's own git holds a lock for a moment now and then. */
 const LOCK_WAITS_MS = [50, 200, 500, 1_000];
@@ -22,6 +21,8 @@ export async function moveBranch(
   move: Move,
   checkout: string | undefined,
 ): Promise<Held | undefined> {
+  const inUse = await branchInUse(repo, move.ref, checkout);
+  if (inUse) return inUse;
   const fastForward = [
     "merge",
     "-q",
@@ -61,14 +62,9 @@ export async function checkoutOf(repo: Repository, ref: string): Promise<string 
   );
 }
 
-/** After a `files` delivery the working files have the change already, so only the index and the branch need to follow. */
-export async function commitDeliveredFiles(repo: Repository, move: Move, delivered: string): Promise<boolean> {
-  const { from, to } = move;
-  if (!from) return false;
-  const { tree } = await snapshotCheckout(repo, delivered);
-  const merged = await merge(repo, { base: from, ours: tree, theirs: to });
-  if (merged.tree !== tree || merged.conflicts.length > 0) return false;
-  if ((await retryWhileLocked(repo, ["read-tree", "-m", "-i", from, to])).exitCode !== 0) return false;
+/** Moves the checked-out branch and the index, for working files that are up to date already. */
+export async function moveUnderFiles(repo: Repository, move: Move & { from: string }): Promise<boolean> {
+  if ((await retryWhileLocked(repo, ["read-tree", "-m", "-i", move.from, move.to])).exitCode !== 0) return false;
   return (await swap(repo, move)).exitCode === 0;
 }
 

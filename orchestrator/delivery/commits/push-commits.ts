@@ -5,7 +5,9 @@ import { scanOutgoing } from "../../remote/outgoing.js";
 import { RemoteError } from "../../remote/remote.js";
 import { isDelivered, targetRef } from "../state.js";
 import { settleInterrupted, startOfCommits, TRIES } from "./deliver-commits.js";
+import { landingsToReplay } from "./lost-work.js";
 import { checkoutOf, moveBranch } from "./move-branch.js";
+import { prePush } from "./pre-push.js";
 import { replay } from "./replay.js";
 
 /** One commit per landing on the remote's branch, on top of whatever others have pushed to it. It never forces. */
@@ -19,10 +21,13 @@ export async function pushCommits(shop: Workshop, signal: AbortSignal): Promise<
       if (isDelivered(run.record)) return undefined;
       const { head, start, covered } = await startOfCommits(repo, run.record, "pr");
       const { landings } = run.record;
-      const commit = await replay(shop, start, run.ledger.landingsToCommit(covered), signal);
+      const pending = await landingsToReplay(repo, run.ledger, "pr", { start, covered });
+      const commit = await replay(shop, start, pending, signal);
       if (typeof commit !== "string") return commit;
-      const leak = await scanOutgoing(shop, commit);
-      if (leak) return leak;
+      if (head && !(await repo.isAncestor(head, commit))) return wouldForce(ref);
+      const obstacle =
+        (await scanOutgoing(shop, commit)) ?? (await prePush(shop, { ref, from: head, to: commit }, signal));
+      if (obstacle) return obstacle;
       const delivery = { mode: "pr" as const, commit, landings };
       run.update({ delivering: delivery });
       if (commit !== head && !(await remote.push([{ ref, from: head, to: commit }]))) continue;
@@ -38,6 +43,11 @@ export async function pushCommits(shop: Workshop, signal: AbortSignal): Promise<
     if (!(error instanceof RemoteError)) throw error;
     return { reason: error.message.replace(/\.$/, ""), files: [], fix: error.fix };
   }
+}
+
+function wouldForce(ref: string): Held {
+  const fix = "Take the work from a branch of another name: autobuild deliver branch --branch NAME";
+  return { reason: `the push would take commits off ${branchName(ref)}`, files: [], fix };
 }
 
 /** The work is safe on the remote, so a local branch that cannot follow is left as it is. */

@@ -2,12 +2,8 @@ import { listSome } from "../../../briefs/text.js";
 import type { Workshop } from "../../controller/workshop.js";
 import { leaksIn } from "../../evidence/inspect.js";
 import { gatesOf, neededGates } from "../../gates/select.js";
-import { combine } from "../../landing/combine.js";
 import type { Held, Landing } from "../../ledger/records.js";
-import { customsOf } from "./destination.js";
-import { noteHookEdits, withoutHookEdits } from "./hook-edits.js";
-import { makeCommit } from "./make-commit.js";
-import { commitMessage } from "./message.js";
+import { type Committed, commitLandings } from "./commit-landings.js";
 
 /**
  * One commit per landing, on top of `start`. Only each landing's own change is carried over, so no private commit,
@@ -20,26 +16,14 @@ export async function replay(
   signal: AbortSignal,
 ): Promise<string | Held> {
   const { repo, run } = shop;
-  const { subjects } = await customsOf(repo);
   let head = start;
-  for (const landing of landings) {
-    const ours = await withoutHookEdits(shop, head, landing);
-    const { tree, conflicts } = await combine(shop, { base: landing.parent, ours, theirs: landing.commit }, signal);
-    if (conflicts.length > 0) return conflictOnBranch(landing.line, conflicts);
-    const { merges } = landing;
-    if (merges && (await repo.isAncestor(head, merges))) {
-      head = merges;
-      continue;
-    }
-    if (!merges && tree === (await repo.treeOf(head))) continue;
-    const made = await makeCommit(
-      shop,
-      { tree, parent: head, merges, message: merges ? landing.title : commitMessage(landing, run.id, subjects) },
-      signal,
-    );
-    if (typeof made !== "string") return made;
-    await noteHookEdits(shop, tree, made);
-    head = made;
+  const queue = [...landings];
+  for (let landing = queue.shift(); landing; landing = queue.shift()) {
+    const alone = await commitLandings(shop, head, [landing], signal);
+    const isRefused = alone.held && alone.by === "pre-commit";
+    const made = (isRefused && (await commitWithFollowUps(shop, head, landing, queue, signal))) || alone;
+    if (made.held) return made.held;
+    head = made.head;
   }
   // Verify lets a value pass that the baseline has, and this one may have had it from an uncommitted file.
   const leaks =
@@ -53,6 +37,27 @@ export async function replay(
   }
   const isGated = head === start || (await repo.treeOf(head)) === (await repo.treeOf(landings.at(-1)?.commit ?? head));
   return isGated ? head : ((await gateAgain(shop, start, head, landings, signal)) ?? head);
+}
+
+/** Work that the hook refuses may have been mended since, and then goes into one commit with the mending, which leaves the `queue`. */
+async function commitWithFollowUps(
+  shop: Workshop,
+  head: string,
+  refused: Landing,
+  queue: Landing[],
+  signal: AbortSignal,
+): Promise<Committed | undefined> {
+  const span = queue.slice(0, queue.findLastIndex(({ line }) => line === refused.line) + 1);
+  if (span.length === 0) return undefined;
+  let joined = span.filter(({ line }) => line === refused.line);
+  let made = await commitLandings(shop, head, [refused, ...joined], signal);
+  // The follow-ups build on lines that landed in between.
+  if (made.held && made.by === "conflict" && !span.some(({ merges }) => merges)) {
+    joined = span;
+    made = await commitLandings(shop, head, [refused, ...joined], signal);
+  }
+  for (const landing of joined) queue.splice(queue.indexOf(landing), 1);
+  return made;
 }
 
 /** The user's new commits, or a hook's edits, have made a tree that no gate has seen. */
@@ -85,10 +90,4 @@ async function gateAgain(
   );
 }
 
-export function conflictOnBranch(line: string, paths: string[]): Held {
-  return {
-    reason: `"${line}" conflicts with what is committed on the branch, in ${listSome(paths)}`,
-    files: paths.map((path) => ({ path, why: "the branch has changed it too" })),
-    fix: "Change the branch, then deliver again; or settle it by hand after `autobuild deliver files --markers`.",
-  };
-}
+export { conflictOnBranch } from "./commit-landings.js";

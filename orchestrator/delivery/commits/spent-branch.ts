@@ -4,6 +4,7 @@ import type { Repository } from "../../git/repository.js";
 import type { Origin } from "../../ledger/records.js";
 import { customsOf } from "./destination.js";
 import { plainCommit } from "./make-commit.js";
+import { subjectFor } from "./subject.js";
 import { isDeliveredCommit } from "./trailers.js";
 
 /** If the base has all of a branch's work: a commit with the base's files, to which the branch can move forward. */
@@ -21,7 +22,8 @@ export async function pastSpentBranch(
   const customs = await customsOf(repo);
   // Signing needs a slot, and there is none before a run exists.
   if (customs.isSigned) return undefined;
-  return plainCommit(repo, customs, { tree: merged.tree, parent: baseline, merges: head, message: `Merge ${name}` });
+  const message = subjectFor(`Merge ${name}`, { rules: customs.style.rules });
+  return plainCommit(repo, customs, { tree: merged.tree, parent: baseline, merges: head, message });
 }
 
 /** Whether `head` is the spent branch that a run began past, and so nothing to build on. */

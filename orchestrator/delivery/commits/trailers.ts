@@ -6,13 +6,28 @@ import type { Landing } from "../../ledger/records.js";
 const MOST_COMMITS = 10_000;
 const REVERT = /^This reverts commit ([0-9a-f]{40,})(?:, reversing\s+changes made to ([0-9a-f]{40,}))?/gm;
 
-export function trailersOf({ line, key, undoes }: Landing, run: string): string {
-  const kind = undoes === undefined ? "Line" : "Undo";
-  return [
-    `Autobuild-Run: ${run}`,
-    `Autobuild-${kind}: ${line}`,
-    ...(key ? [`Autobuild-${kind}-Key: ${key}`] : []),
-  ].join("\n");
+export function trailersOf(landings: Landing[], run: string): string {
+  const own = landings.flatMap((landing) => [
+    trailerOf(landing),
+    ...(landing.key ? [`Autobuild-${kindOf(landing)}-Key: ${landing.key}`] : []),
+  ]);
+  return [`Autobuild-Run: ${run}`, ...own].join("\n");
+}
+
+/** The trailer that names a landing's line. */
+export function trailerOf(landing: Landing): string {
+  return `Autobuild-${kindOf(landing)}: ${landing.line}`;
+}
+
+function kindOf({ undoes }: Landing): string {
+  return undoes === undefined ? "Line" : "Undo";
+}
+
+/** The rows of the messages that name a run, in the history of `head` since `start`. A squash may have indented them. */
+export async function trailersBy(repo: Repository, run: string, head: string, start?: string): Promise<string[]> {
+  const log = ["log", "--no-show-signature", "--format=%B", "--fixed-strings", `--grep=Autobuild-Run: ${run}`];
+  const { stdout } = await repo.git([...log, head, ...(start ? [`^${start}`] : []), "--"]);
+  return stdout.split("\n").map((row) => row.trim());
 }
 
 export async function isDeliveredCommit(repo: Repository, commit: string): Promise<boolean> {
@@ -21,7 +36,7 @@ export async function isDeliveredCommit(repo: Repository, commit: string): Promi
 
 /** No agent's summary may pass for a trailer, and so mark another line as done. */
 export function withoutTrailers(text: string): string {
-  return text.replaceAll("\0", "").replace(/^\s*(Autobuild-|This reverts commit).*$/gim, "");
+  return text.replace(/^\s*(Autobuild-|This reverts commit).*$/gim, "");
 }
 
 /** The keys of the lines whose work is in a commit's history, and was not undone or reverted since. */

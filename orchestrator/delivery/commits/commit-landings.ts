@@ -1,0 +1,65 @@
+import { listSome } from "../../../briefs/text.js";
+import type { Workshop } from "../../controller/workshop.js";
+import { combine } from "../../landing/combine.js";
+import type { Held, Landing } from "../../ledger/records.js";
+import { targetRef } from "../state.js";
+import { noteHookEdits, withoutHookEdits } from "./hook-edits.js";
+import { makeCommit, matchesDraft } from "./make-commit.js";
+import { commitKey, commitMessage } from "./message.js";
+import { preCommit } from "./pre-commit.js";
+import { messageRefusal, preCommitRefusal, signingFailure } from "./refusals.js";
+
+export type Committed =
+  /** The branch's new head, which is the old one if that has the change already. */
+  { head: string; held?: undefined } | { held: Held; by: "conflict" | "pre-commit" | "other" };
+
+/** One commit on `head` with the changes of these landings. */
+export async function commitLandings(
+  shop: Workshop,
+  head: string,
+  landings: [Landing, ...Landing[]],
+  signal: AbortSignal,
+): Promise<Committed> {
+  const { repo, run } = shop;
+  const [first] = landings;
+  const { line, merges, undoes } = first;
+  const base = await withoutHookEdits(shop, head, landings);
+  let tree = base;
+  for (const landing of landings) {
+    const merged = await combine(shop, { base: landing.parent, ours: tree, theirs: landing.commit }, signal);
+    if (merged.conflicts.length > 0) return { held: conflictOnBranch(landing.line, merged.conflicts), by: "conflict" };
+    tree = merged.tree;
+  }
+  if (merges && (await repo.isAncestor(head, merges))) return { head: merges };
+  if (!merges && [await repo.treeOf(head), await repo.treeOf(base)].includes(tree)) return { head };
+
+  const ref = targetRef(run.record, run.settings.deliver === "commit" ? "commit" : "branch");
+  // As in git, a merge or a revert needs no pre-commit hook, unless that has edits to make again.
+  const isJudged = (!merges && undoes === undefined) || base !== head;
+  const judged = isJudged ? await preCommit(shop, line, { ref, head, tree }, signal) : { tree };
+  if (!("tree" in judged)) return { held: preCommitRefusal(shop, line, ref, judged), by: "pre-commit" };
+
+  const draft = { tree: judged.tree, parent: head, merges, message: await commitMessage(shop, landings) };
+  const made = await makeCommit(shop, ref, draft, signal);
+  if ("failed" in made) {
+    if (made.failed === "signing") return { held: signingFailure(shop, made.output), by: "other" };
+    run.update({ refusedMessage: commitKey(run.ledger, first) });
+    return { held: messageRefusal(shop, line, made.output), by: "other" };
+  }
+  if (!(await matchesDraft(repo, made.commit, draft))) {
+    const reason = `the commit of "${line}" came out with other files or parents than it was given`;
+    return { held: { reason, files: [], fix: "See that `git fsck` passes, then deliver again." }, by: "other" };
+  }
+  const { refusedMessage } = run.record;
+  if (refusedMessage && refusedMessage === commitKey(run.ledger, first)) run.update({ refusedMessage: undefined });
+  await noteHookEdits(shop, tree, draft.tree);
+  return { head: made.commit };
+}
+
+export function conflictOnBranch(line: string, paths: string[]): Held {
+  return {
+    reason: `"${line}" conflicts with what is committed on the branch, in ${listSome(paths)}`,
+    files: paths.map((path) => ({ path, why: "the branch has changed it too" })),
+    fix: "Change the branch, then deliver again; or settle it by hand after `autobuild deliver files --markers`.",
+  };
+}

@@ -1,0 +1,105 @@
+import { type GateFailure, type Setback, secretsAdded } from "../../../briefs/setbacks.js";
+import { listSome } from "../../../briefs/text.js";
+import type { Workshop } from "../../controller/workshop.js";
+import { fileEdits } from "../../evidence/file-edits.js";
+import { leaksIn } from "../../evidence/inspect.js";
+import type { Repository } from "../../git/repository.js";
+import { targetRef } from "../state.js";
+import { customsOf } from "./destination.js";
+import { type HookSlot, type HookView, hasHook, withHookSlot } from "./hooks.js";
+
+const ADD_PLAIN_FILE = "echo text >autobuild-probe.txt && git add --force autobuild-probe.txt";
+
+export type PreCommitResult =
+  /** The files to commit, which the hook may have mended. */
+  | { tree: string }
+  /** What is wrong with the change. */
+  | { setback: Setback }
+  /** The hook refuses any commit here: it is broken, or minds the branch. */
+  | { refusesAll: GateFailure };
+
+/** What the hook made of each view that it passed, so that delivery does not run it again after landing has. */
+const passed = new WeakMap<Workshop, Map<string, string>>();
+
+/** For approved work that is about to land. What no builder can mend is left for delivery, which waits for a person. */
+export async function beforeLanding(
+  shop: Workshop,
+  { line, parent, tree }: { line: string; parent: string; tree: string },
+  signal: AbortSignal,
+): Promise<{ tree: string } | { setback: Setback }> {
+  const { record, settings } = shop.run;
+  if (settings.deliver === "files" || settings.attempts === 0) return { tree };
+  const result = await preCommit(shop, line, { ref: targetRef(record, settings.deliver), head: parent, tree }, signal);
+  return "refusesAll" in result ? { tree } : result;
+}
+
+/** Has the user's pre-commit hook judge a line's change. */
+export async function preCommit(
+  shop: Workshop,
+  line: string,
+  view: HookView,
+  signal: AbortSignal,
+): Promise<PreCommitResult> {
+  const { repo, run } = shop;
+  if (!hasHook(await customsOf(repo), "pre-commit")) return { tree: view.tree };
+  const passes = passed.get(shop) ?? new Map<string, string>();
+  passed.set(shop, passes);
+  const place = `${view.ref} ${await repo.treeOf(view.head)}`;
+  const known = passes.get(`${place} ${view.tree}`);
+  if (known && (await repo.resolve(known))) return { tree: known };
+
+  run.activity(line, "your pre-commit hook");
+  const result = await withHookSlot(shop, view, signal, (slot) => judge(shop, slot, view));
+  if (!("tree" in result)) return result;
+  const { tree } = result;
+  if (tree !== view.tree) {
+    const setback = await faultOfEdits(shop, view, tree);
+    if (setback) return { setback };
+    run.info(`Your pre-commit hook changed ${listSome(await repo.changedPaths(view.tree, tree))}.`, line);
+  }
+  passes.set(`${place} ${view.tree}`, tree).set(`${place} ${tree}`, tree);
+  return result;
+}
+
+async function judge({ repo, run }: Workshop, slot: HookSlot, view: HookView): Promise<PreCommitResult> {
+  const startedAt = Date.now();
+  let refusal = await slot.runHook("pre-commit");
+  if (refusal && Date.now() - startedAt >= run.settings.timeoutMs) return { refusesAll: refusal };
+  // Fixers edit the files and fail, and leave it to the user to add those and try again.
+  if (refusal) await slot.run("git add --update");
+  if (refusal && (await slot.stagedTree(view.head)) !== view.tree) refusal = await slot.runHook("pre-commit");
+  if (!refusal) return { tree: await slot.stagedTree(view.head) };
+  if (await refusesOthers(repo, slot, view)) return { refusesAll: refusal };
+  const advice =
+    "The user's pre-commit hook ran on the change, with its files staged. Fix what it reports; do not weaken the hook.";
+  return { setback: { kind: "hook", reason: "the pre-commit hook refused it", advice, output: refusal.output } };
+}
+
+/** Whether the hook also refuses commits that lack the change. Some hooks fail on an empty one, so that alone does not tell. */
+async function refusesOthers(repo: Repository, slot: HookSlot, view: HookView): Promise<boolean> {
+  await slot.checkOut({ ...view, tree: await repo.treeOf(view.head) });
+  if (!(await slot.runHook("pre-commit"))) return false;
+  return Boolean((await slot.run(ADD_PLAIN_FILE)) ?? (await slot.runHook("pre-commit")));
+}
+
+/** A hook may mend a change, but not drop a file from it, or bring a secret in. */
+async function faultOfEdits(shop: Workshop, { head, tree }: HookView, mended: string): Promise<Setback | undefined> {
+  const { repo } = shop;
+  const kept = new Set(await repo.changedPaths(head, mended));
+  const undone = (await repo.changes(head, tree)).filter(({ path }) => !kept.has(path));
+  const dropped: string[] = [];
+  for await (const { path, oldText, newText } of fileEdits(repo, undone)) {
+    const isOnlyLayout = oldText !== newText && oldText.replace(/\s/g, "") === newText.replace(/\s/g, "");
+    if (!isOnlyLayout || kept.size === 0) dropped.push(path);
+  }
+  if (dropped.length > 0) {
+    return {
+      kind: "hook",
+      reason: `the pre-commit hook takes its change to ${listSome(dropped)} out of the commit`,
+      advice:
+        "The hook puts those files back as they are in HEAD. Leave them so, or change them in a way that it keeps.",
+    };
+  }
+  const leaks = await leaksIn(shop, tree, mended);
+  return leaks.length > 0 ? secretsAdded(leaks) : undefined;
+}
