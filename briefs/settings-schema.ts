@@ -2,7 +2,7 @@ import * as z from "zod";
 import { deadlineOf } from "./deadline.js";
 import { durationMs } from "./duration.js";
 import { count, glob, id, ignorePattern, listOf, mappingOf, oneOf, prose, text } from "./fields.js";
-import { type Gate, REPO_KEYS } from "./settings.js";
+import { type Gate, REPO_KEYS, type SetupCommand } from "./settings.js";
 
 const DURATION_FIX = "Use a number with a unit, such as 90s, 45m or 1h30m, up to 24d.";
 const BUDGET_FIX = "Use an amount in US dollars, such as 20, or none.";
@@ -38,6 +38,19 @@ export const gates = listOf(
         uses: sharedThings.optional().describe("Shared things that it needs to itself, such as a database."),
       },
       "Write a command, or {run: COMMAND}.",
+    ),
+  ]),
+);
+
+const setupCommands = listOf(
+  z.union([
+    text.transform((run): SetupCommand => ({ run })),
+    mappingOf(
+      {
+        run: text.describe("The shell command."),
+        inputs: listOf(glob).optional().describe("Globs of all that it reads. It runs again only when one changes."),
+      },
+      "Write a command, or {run: COMMAND, inputs: [GLOB]}.",
     ),
   ]),
 );
@@ -80,14 +93,14 @@ const plainKeys = {
       "express: gates only. standard (the default): also a review. full: the reviewer also runs it, and tests the tests.",
     ),
   verify: gates.optional().describe("The gates: commands that must pass. [] means none. Default: detected."),
-  setup: listOf(text).optional().describe("Commands that prepare a worktree. Default: detected."),
+  setup: setupCommands.optional().describe("Commands that prepare a worktree for each tree. Default: detected."),
   teardown: listOf(text).optional().describe("Commands that run when a worktree is given back."),
   copy: listOf(ignorePattern)
     .optional()
     .describe("Ignored files to copy into worktrees, as .gitignore patterns. Default: those in .worktreeinclude."),
   keep: listOf(ignorePattern)
     .optional()
-    .describe("Ignored paths that survive between uses of a worktree. Default: the usual build caches."),
+    .describe("Ignored paths that survive between uses of a worktree. Default: what Cargo has built in target/."),
   passEnv: listOf(text.regex(/^[A-Za-z_]\w*$/, "Give the variable's name alone, such as GH_TOKEN."))
     .optional()
     .describe("Variables to pass on that would be withheld."),

@@ -37,7 +37,7 @@ export interface Settings {
   teardown: string[];
   /** Patterns in .gitignore syntax. */
   copy: string[];
-  /** Patterns in .gitignore syntax. Unset: the caches that their own tools keep right. */
+  /** Patterns in .gitignore syntax. Unset: what Cargo has built in `target/`. */
   keep?: string[];
   passEnv: string[];
   deliver: DeliveryMode;

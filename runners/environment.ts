@@ -1,5 +1,6 @@
-import { realpathSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join, sep } from "node:path";
+import { BUILD_FOLDERS, isShared, ownBuildFolders } from "./build-folders.js";
 
 export interface EnvironmentSource {
   env: Record<string, string | undefined>;
@@ -30,10 +31,10 @@ const RUNNER_KEYS = anyOf(`ANTHROPIC_(API_KEY|AUTH_TOKEN|FOUNDRY_API_KEY) CLAUDE
   AWS_BEARER_TOKEN_BEDROCK OPENAI_API_KEY CODEX_(API_KEY|ACCESS_TOKEN) GEMINI_API_KEY GOOGLE_API_KEY`);
 
 /** Variables that tell a tool where to find code, or where to put it. */
-const PLACES = anyOf(`.*PATH npm_.* PERL5LIB RUBYLIB PYTHONHOME GEM_HOME GOBIN GOWORK BUNDLE_GEMFILE CARGO_TARGET_DIR
-  CARGO_MANIFEST_DIR CONDA_PREFIX UV_PROJECT(_ENVIRONMENT)? PROJECT_CWD PNPM_SCRIPT_SRC_DIR`);
+const PLACES = anyOf(`.*PATH npm_.* PERL5LIB RUBYLIB PYTHONHOME GEM_HOME GOBIN GOWORK BUNDLE_GEMFILE
+  CARGO_MANIFEST_DIR CONDA_PREFIX UV_PROJECT PROJECT_CWD PNPM_SCRIPT_SRC_DIR`);
 
-/** The user's environment, less forge tokens and whatever would lead a session back into their checkout. */
+/** The user's environment, less forge tokens and whatever would lead a session into another checkout or its build. */
 export function sessionEnvironment({ env, checkout, passEnv }: EnvironmentSource): Record<string, string> {
   const roots = [checkout, ...(env.VIRTUAL_ENV && !passEnv.includes("VIRTUAL_ENV") ? [env.VIRTUAL_ENV] : [])];
   const leadsBack = isUnder(roots, env.HOME);
@@ -42,6 +43,9 @@ export function sessionEnvironment({ env, checkout, passEnv }: EnvironmentSource
     if (value === undefined) continue;
     const passed = passEnv.includes(name) ? value : filterVariable(name, value, leadsBack);
     if (passed !== undefined) kept[name] = passed;
+  }
+  for (const [name, value] of Object.entries(ownBuildFolders(checkout, env))) {
+    if (!passEnv.includes(name)) kept[name] = value;
   }
   return kept;
 }
@@ -55,12 +59,24 @@ export function commandEnvironment(source: EnvironmentSource): Record<string, st
 
 function filterVariable(name: string, value: string, leadsBack: (path: string) => boolean): string | undefined {
   if (WITHHELD.some((names) => names.test(name))) return undefined;
+  if (BUILD_FOLDERS.test(name)) return isShared(value) ? undefined : value;
   if (!PLACES.test(name)) return value;
-  const entries = value.split(delimiter).filter((entry) => !leadsBack(entry));
+  // `npm link` puts a link to the checkout among the global packages.
+  const reached = (entry: string): string[] => [entry, ...(name === "NODE_PATH" ? packagesIn(entry) : [])];
+  const entries = value.split(delimiter).filter((entry) => !reached(entry).some(leadsBack));
   return entries.length > 0 ? entries.join(delimiter) : undefined;
 }
 
-function isUnder(roots: string[], home: string | undefined): (path: string) => boolean {
+/** The packages in a folder such as node_modules, scoped ones too. */
+export function packagesIn(folder: string): string[] {
+  if (!existsSync(`${folder}/`) || folder === "") return [];
+  return readdirSync(folder).flatMap((name) =>
+    name.startsWith("@") ? packagesIn(join(folder, name)) : join(folder, name),
+  );
+}
+
+/** Tells whether a path is in one of these folders, or leads there. */
+export function isUnder(roots: string[], home: string | undefined): (path: string) => boolean {
   // A checkout of the home folder itself holds the user's toolchains, which a session needs.
   const realHome = home && realPath(home);
   const prefixes = roots

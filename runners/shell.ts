@@ -8,8 +8,10 @@ import { type Bounds, supervise } from "./supervise.js";
 const END_BYTES = 100_000;
 // A file, since Node's pipes are sockets, on which `echo >/dev/stderr` fails.
 const SCRIPT = 'exec /bin/sh -c "$2" >>"$1" 2>&1';
+const SEVERAL_ROWS = /(?<!\\)\n/;
 
 export interface ShellRequest extends Bounds {
+  /** In one of several rows, any command that fails ends it. */
   command: string;
   cwd: string;
   /** The whole environment. */
@@ -30,10 +32,13 @@ export interface ShellOutcome {
 export async function runShell(request: ShellRequest): Promise<ShellOutcome> {
   const { command, cwd, env, folder, signal } = request;
   const { execa } = await import("execa");
+  const script = SEVERAL_ROWS.test(command.trim())
+    ? (await import("./strict-script.js")).strictScript(command, join(folder, "pipe-status"))
+    : command;
   if (signal.aborted) return { ending: "aborted", output: "" };
 
   const outputPath = join(folder, "output");
-  const launch = prepareLaunch({ folder, cwd, env, script: SCRIPT, args: [outputPath, command] });
+  const launch = prepareLaunch({ folder, cwd, env, script: SCRIPT, args: [outputPath, script] });
   const output = new HeadAndTail(END_BYTES);
   const stopFollowing = follow(outputPath, output);
   // `detached` gives it a session of its own, and so no controlling terminal.

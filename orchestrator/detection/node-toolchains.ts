@@ -1,4 +1,4 @@
-import { readPackageJson } from "./package-json.js";
+import { LIFECYCLE_SCRIPTS, readPackageJson } from "./package-json.js";
 import type { RootFiles } from "./root-files.js";
 import { chooseTasks } from "./tasks.js";
 import { subcommands, type Toolchain } from "./toolchain.js";
@@ -68,7 +68,7 @@ export const NODE_TOOLCHAINS = MANAGERS.map(
       // `bun test` is Bun's own test runner, not the script.
       const run = (script?: string): string | undefined =>
         script && (script === "test" && name !== "bun" ? `${name} test` : `${name} run ${script}`);
-      const setup = hasPackagesToInstall(project) ? install(isLocked, project) : undefined;
+      const setup = needsInstall(project) ? install(isLocked, project) : undefined;
       return { setup, types: run(types), lint: run(lint), test: run(test) };
     },
   }),
@@ -88,9 +88,10 @@ function isModernYarn(project: RootFiles): boolean {
   return project.has(".yarnrc.yml") || project.text("yarn.lock").includes("\n__metadata:");
 }
 
-function hasPackagesToInstall(project: RootFiles): boolean {
-  const { dependencies, devDependencies, optionalDependencies, peerDependencies, workspaces } =
+function needsInstall(project: RootFiles): boolean {
+  const { dependencies, devDependencies, optionalDependencies, peerDependencies, workspaces, scripts } =
     readPackageJson(project);
   const packages = { ...dependencies, ...devDependencies, ...optionalDependencies, ...peerDependencies };
+  if (LIFECYCLE_SCRIPTS.some((name) => scripts[name])) return true;
   return Object.keys(packages).length > 0 || workspaces !== undefined || project.has("pnpm-workspace.yaml");
 }

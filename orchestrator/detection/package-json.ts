@@ -14,6 +14,12 @@ const PackageJson = z.object({
   workspaces: z.unknown().optional(),
 });
 
+/** The scripts that some package manager runs as part of an install. */
+export const LIFECYCLE_SCRIPTS = [
+  ...["pnpm:devPreinstall", "preinstall", "install", "postinstall", "dependencies"],
+  ...["prepublish", "preprepare", "prepare", "postprepare"],
+];
+
 export function readPackageJson(project: RootFiles): z.output<typeof PackageJson> {
   return project.parse("package.json", (text) => PackageJson.parse(JSON.parse(text || "{}")));
 }

@@ -42,12 +42,3 @@ export const make: Toolchain = {
 };
 
 export const TOOLCHAINS: Toolchain[] = [...NODE_TOOLCHAINS, uv, poetry, cargo, go, make];
-
-/** Base names, or globs for them, of the files whose change means that setup must run again. */
-export const MANIFESTS: string[] = [
-  ...new Set(TOOLCHAINS.flatMap(({ manifests, lockfiles }) => [...manifests, ...Object.keys(lockfiles)])),
-  // Not detected, but a user's own setup installs from them.
-  ...["requirements*.txt", "setup.py", "setup.cfg", "Pipfile", "Pipfile.lock", "pdm.lock", "deno.json", "deno.lock"],
-  ...["Gemfile", "Gemfile.lock", "*.gemspec", "composer.json", "composer.lock", "mix.exs", "mix.lock"],
-  ...["pom.xml", "*.gradle", "*.gradle.kts", "*.csproj", "pubspec.yaml", "pubspec.lock", "Package.swift"],
-];

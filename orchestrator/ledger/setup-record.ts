@@ -1,11 +1,51 @@
+/** The part of a tree that a step of setup depends on. */
+export interface Inputs {
+  globs: string[];
+  /** Exact paths of files and folders. */
+  paths?: string[];
+  /** Globs of files that count only when they come, go or change their mode. */
+  listed?: string[];
+}
+
+/** A script that a package manager runs as part of an install. */
+export interface LifecycleScript {
+  /** The package's folder, from the top of the worktree. */
+  folder: string;
+  name: string;
+  /** What the package manager set NODE_ENV to. */
+  nodeEnv: string;
+}
+
+/** A step of setup that has passed. The files that it made are listed beside the slot, since they can be very many. */
+export interface StepRecord {
+  id: string;
+  /** Unset: it may read anything, so it holds for one tree only. */
+  inputs?: Inputs | undefined;
+  /** Of all that it wrote. Unset where that was not worth reading. */
+  digest?: string | undefined;
+  /** The tracked files that it changed, and a tree that has them as it left them. */
+  edits?: { tree: string; paths: string[] } | undefined;
+  /** The project's own scripts, which an install left to the next step. */
+  scripts?: LifecycleScript[] | undefined;
+}
+
 /** What setup, `copy` and `keep` have left in a slot. */
 export interface SetupRecord {
-  /** What setup last ran, a tree with the manifests that it saw, and the folders that it left, which may be empty. */
-  setup?: { commands: string[]; tree: string; folders: string[] } | undefined;
+  setup?:
+    | {
+        /** The tree that the steps hold for. */
+        tree: string;
+        /** Unset in format 1, whose slots are set up afresh. */
+        steps?: StepRecord[];
+        /** By path, the version of each thing outside the tree that setup can read: copies and other repositories. */
+        surroundings?: Record<string, string>;
+        /** The folders that setup left, which may be empty. */
+        folders: string[];
+      }
+    | undefined;
   /** What setup created. */
   installed: string[];
-  /** Those of them that setup itself made as symlinks. */
-  links: string[];
+  links?: string[];
   copied: string[];
   /** What `keep` spared. */
   caches: string[];

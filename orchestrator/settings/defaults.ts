@@ -15,18 +15,6 @@ export const DEFAULT_TIMEOUT = "60m";
 export const DEFAULT_IDLE = "15m";
 export const DEFAULT_BUDGET_USD = 50;
 
-/** Only caches that their tools check against the sources. Stale output, such as dist/, could turn a gate green. */
-export const BUILD_CACHES = [
-  "target/",
-  ".gradle/",
-  ".turbo/",
-  "**/.next/cache/",
-  "**/node_modules/.cache/",
-  ".eslintcache",
-  ".mypy_cache/",
-  ".ruff_cache/",
-];
-
 /** What steers later sessions. */
 export const RESERVED = [
   ...["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md"].map((name) => `**/${name}`),

@@ -35,7 +35,7 @@ function settingsText(project: RootFiles, env: NodeJS.ProcessEnv): string {
     "# Work merges only when these pass.\n",
     services.length > 0 ? `# Make sure that they cannot harm data in outside services: ${services.join(", ")}.\n` : "",
     commandsYaml("verify", verify) || "# None were detected. For example:\n# verify: [./run-tests.sh]\n",
-    "\n# Prepares a worktree, when it is new or its manifests have changed.\n",
+    "\n# Prepares a worktree, for each tree. An install is reused until its manifests change.\n",
     commandsYaml("setup", setup) || "# setup: [./install.sh]\n",
     "\n# runner: claude  # or codex, gemini, NAME:MODEL\n",
     "# copy: [.env]    # ignored files that the commands need\n",

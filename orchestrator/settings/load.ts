@@ -44,7 +44,7 @@ export function loadSettings(request: SettingsRequest): LoadedSettings {
   const found = written.verify && written.setup ? { verify: [], setup: [] } : detectCommands(project);
   const detected = { verify: written.verify ? [] : found.verify, setup: written.setup ? [] : found.setup };
   const verify = written.verify ?? detected.verify.map((run) => ({ run }));
-  const setup = (written.setup ?? detected.setup).map((run) => ({ run }));
+  const setup = written.setup ?? detected.setup.map((run) => ({ run }));
   const allow = [
     ...allowedCommands(
       project,

@@ -4,6 +4,7 @@ import { together } from "../../briefs/together.js";
 import { checkDestination } from "../delivery/commits/destination.js";
 import type { Repository } from "../git/repository.js";
 import type { Origin, Place } from "../ledger/records.js";
+import { refuseInstalledCheckout } from "./installed-checkout.js";
 import { findOrigin } from "./origin.js";
 import { continueBranch, type Naming, withSharedDefaults } from "./shared-branch.js";
 
@@ -26,6 +27,7 @@ export async function openPlace(
   const [found] = await together([
     known ?? findOrigin(repo, settings),
     settings.attempts > 0 && checkDestination(repo, settings),
+    refuseInstalledCheckout(repo, settings),
   ]);
   const fresh = { origin: found, settings };
   const start = !known && beginning.plan ? await continueBranch(repo, fresh, beginning.plan) : fresh;

@@ -1,18 +1,21 @@
-import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { lstatSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import ignore from "ignore";
-import { isDiverted } from "../git/on-disk.js";
 import { ancestors } from "../git/paths.js";
 import type { Repository } from "../git/repository.js";
 import { splitNul } from "../git/run-git.js";
-import { remove } from "./remove.js";
+
+export interface Sorted {
+  named: string[];
+  others: string[];
+}
 
 /**
  * Sorts ignored paths by patterns in .gitignore syntax. Git names a folder that is ignored whole, not what is in it,
  * so one is looked into only when a pattern leads there: `.env` must not find every package's in `node_modules`.
  */
-export function sortIgnored(root: string, paths: string[], patterns: string[]): { named: string[]; others: string[] } {
-  const sorted = { named: [] as string[], others: [] as string[] };
+export function sortIgnored(root: string, paths: string[], patterns: string[]): Sorted {
+  const sorted: Sorted = { named: [], others: [] };
   if (paths.length === 0) return sorted;
   const rules = ignore({ ignorecase: false, allowRelativePaths: true }).add(patterns);
   const visit = (path: string): void => {
@@ -39,13 +42,4 @@ export async function findCopies(repo: Repository, patterns: string[]): Promise<
   const { stdout } = await repo.git(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]);
   const paths = splitNul(stdout).map((path) => path.replace(/\/$/, ""));
   return [...new Set(sortIgnored(repo.root, paths, patterns).named)];
-}
-
-export function copyInto(worktree: string, checkout: string, path: string): void {
-  const target = join(worktree, path);
-  const source = join(checkout, path);
-  if (isDiverted(worktree, path) || !existsSync(source)) return;
-  remove(target);
-  mkdirSync(dirname(target), { recursive: true });
-  cpSync(realpathSync(source), target, { recursive: true, dereference: true });
 }

@@ -10,7 +10,7 @@ export class SlotMemory {
     private readonly folder: string,
     stored: SlotRecord | undefined,
   ) {
-    this.record = stored ?? { isTidy: false, installed: [], links: [], copied: [], caches: [], teardown: [] };
+    this.record = stored ?? { isTidy: false, installed: [], copied: [], caches: [], teardown: [] };
   }
 
   save(changes: Partial<SlotRecord>): void {

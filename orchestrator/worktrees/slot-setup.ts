@@ -1,64 +1,80 @@
-import { copyFileSync, existsSync, lstatSync } from "node:fs";
-import { dirname, join } from "node:path";
-import picomatch from "picomatch";
+import { existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import type { GateFailure } from "../../briefs/setbacks.js";
+import type { SetupCommand } from "../../briefs/settings.js";
+import { together } from "../../briefs/together.js";
 import { detectSetup } from "../detection/detect.js";
-import { MANIFESTS } from "../detection/toolchains.js";
 import { isWithin } from "../git/paths.js";
-import type { CommandOptions, Furnishing } from "./furnishing.js";
-import { removeAll } from "./remove.js";
+import type { Change } from "../git/repository.js";
+import type { StepRecord } from "../ledger/setup-record.js";
+import type { Furnishing } from "./furnishing.js";
+import { changedSurroundings, isAffected, surroundingsOf } from "./setup/changes.js";
+import { Outputs } from "./setup/outputs.js";
+import { applyEdits, type Earlier, type SetupPlace, SetupRun } from "./setup/setup-run.js";
+import type { Step } from "./setup/step.js";
+import { stepsOf } from "./setup/steps.js";
 import type { SlotFiles } from "./slot-files.js";
 import type { SlotMemory } from "./slot-memory.js";
-
-const isManifest = picomatch(MANIFESTS, { basename: true, dot: true });
+import { hasSubmodules } from "./submodules.js";
 
 /** A slot's setup and teardown, and what setup has left there. */
 export class SlotSetup {
+  private readonly outputs: Outputs;
+  /** A step remembers what it has learnt of the project, for as long as the commands stay the same. */
+  private plan: { key: string; steps: Step[] } | undefined;
+
   constructor(
     private readonly furnishing: Furnishing,
     private readonly memory: SlotMemory,
     private readonly files: SlotFiles,
-    private readonly run: (command: string, options?: CommandOptions) => Promise<GateFailure | undefined>,
-  ) {}
-
-  /** Runs setup on the tree that is checked out, unless the last one still holds for it. */
-  async ensure(tree: string, signal?: AbortSignal): Promise<GateFailure | undefined> {
-    const { repo, settings } = this.furnishing;
-    const { memory, files } = this;
-    const { teardown, setup, installed } = memory.record;
-    if (String(settings.teardown) !== String(teardown)) memory.save({ teardown: settings.teardown });
-    const commands = settings.detectsSetup ? detectSetup(files.path) : settings.setup.map(({ run }) => run);
-    const isCurrent = String(setup?.commands) === String(commands) && (await this.holdsFor(tree));
-    if (isCurrent || (commands.length === 0 && installed.length === 0)) return undefined;
-
-    // What an earlier setup installed would hide a dependency that this tree no longer declares.
-    removeAll(files.path, installed);
-    // Some of it, such as a lockfile, may have been committed since.
-    if ((await repo.pathsIn(tree, installed)).length > 0) await files.restore(tree);
-    memory.save({ setup: undefined, installed: [] });
-    // Installers such as husky write to the git config, which all worktrees share.
-    const env = { HUSKY: "0", GIT_CONFIG: join(dirname(files.index), "config") };
-    copyFileSync(join(repo.commonDir, "config"), env.GIT_CONFIG);
-    for (const command of commands) {
-      const failure = await this.run(command, { env, signal });
-      if (failure) return { ...failure, isSetup: true };
-    }
-    await this.noteInstalled(commands, tree);
-    return undefined;
+    private readonly run: SetupPlace["run"],
+  ) {
+    this.outputs = new Outputs(files.path, join(dirname(files.index), "setup"));
   }
 
-  /** Whether what setup installed is still there, and was made from the manifests that this tree has. */
-  async holdsFor(tree: string): Promise<boolean> {
-    const { repo } = this.furnishing;
-    const { setup, installed, links } = this.memory.record;
-    const isIntact = (path: string): boolean =>
-      lstatSync(join(this.files.path, path), { throwIfNoEntry: false })?.isSymbolicLink() === links.includes(path);
-    if (!setup || !installed.every(isIntact) || !(await repo.resolve(setup.tree))) return false;
+  /**
+   * Leaves the untracked files as a full setup of a fresh clone would, and runs only the steps that this takes. Whatever
+   * a gate or a session has written among them is undone.
+   */
+  async ensure(tree: string, signal?: AbortSignal): Promise<GateFailure | undefined> {
+    const { furnishing, memory, files, outputs, run } = this;
+    const { repo, settings } = furnishing;
+    const { teardown, setup, installed, copied } = memory.record;
+    if (String(settings.teardown) !== String(teardown)) memory.save({ teardown: settings.teardown });
+    const steps = this.stepsFor(
+      settings.detectsSetup ? detectSetup(files.path).map((run) => ({ run })) : settings.setup,
+    );
+    if (steps.length === 0 && installed.length === 0 && !setup?.steps?.length && !hasSubmodules(files.path))
+      return undefined;
+
+    const surroundings = await surroundingsOf(furnishing, copied);
+    const changes =
+      setup?.steps && (await repo.resolve(setup.tree))
+        ? [...(await repo.changes(setup.tree, tree)), ...changedSurroundings(setup.surroundings ?? {}, surroundings)]
+        : undefined;
+    const seen = { tree: await repo.treeOf(tree), surroundings };
+    const remember = (done: StepRecord[], folders = setup?.folders ?? []): void =>
+      memory.save({ setup: { ...seen, steps: [...done], folders } });
+    const pass = new SetupRun({ furnishing, memory, files, outputs, run, remember }, tree, signal);
+    const failure = await pass.through(steps, await this.earlierRuns(steps, changes));
     const made = new Set(installed);
-    const changes = await repo.changes(setup.tree, tree);
-    if (changes.some(({ path }) => isManifest(path) || isWithin(path, made))) return false;
-    // The next comparison then starts from here, and costs only what changed since.
-    this.memory.record.setup = { ...setup, tree };
+    const isListCurrent =
+      !pass.hasActed &&
+      setup?.steps?.length === steps.length &&
+      changes?.every(({ path }) => basename(path) !== ".gitignore" && !isWithin(path, made));
+    remember(pass.done, isListCurrent ? setup.folders : await this.noteInstalled(tree));
+    return failure;
+  }
+
+  /**
+   * For gates. Gives the tracked files the changes that setup made to them, as a fresh clone has them, and returns the
+   * tree that they then are. No session or commit may follow before the next checkout.
+   */
+  async withEdits(tree: string): Promise<string> {
+    return (await applyEdits(this.files, this.memory.record.setup?.steps ?? [])) ? this.files.writeTree([]) : tree;
+  }
+
+  async holdsFor(_tree: string): Promise<boolean> {
     return true;
   }
 
@@ -74,13 +90,31 @@ export class SlotSetup {
     this.memory.save({ teardown: [], setup: undefined, isTidy: false });
   }
 
-  private async noteInstalled(commands: string[], tree: string): Promise<void> {
+  private stepsFor(commands: SetupCommand[]): Step[] {
+    const key = JSON.stringify(commands);
+    if (this.plan?.key !== key) this.plan = { key, steps: commands.flatMap(stepsOf) };
+    return this.plan.steps;
+  }
+
+  /** The records of the first steps, as far as they are the same steps. Without `changes`, none can be judged. */
+  private async earlierRuns(steps: Step[], changes: Change[] | undefined): Promise<Earlier[]> {
+    const records = (changes && this.memory.record.setup?.steps) ?? [];
+    const earlier: Earlier[] = [];
+    for (const [at, record] of records.entries()) {
+      if (record.id !== steps[at]?.id) break;
+      const hasEdits = !record.edits || (await this.furnishing.repo.resolve(record.edits.tree)) !== undefined;
+      earlier.push({ record, holds: hasEdits && !isAffected(record, changes ?? []) });
+    }
+    return earlier.slice(0, this.outputs.load(earlier.length));
+  }
+
+  /** Notes what setup created, which is never a session's work, and puts back the tracked files. Returns its folders. */
+  private async noteInstalled(tree: string): Promise<string[]> {
     const { memory, files } = this;
-    const { changed, untracked, nested, ignored } = await files.scan();
-    if (changed.length > 0) await files.restore(tree);
+    await files.restore(tree);
+    const [{ untracked, nested, ignored }, folders] = await together([files.scan(), files.untrackedFolders()]);
     const others = new Set([...memory.record.copied, ...memory.record.caches]);
-    const installed = [...untracked, ...nested, ...ignored].filter((path) => !isWithin(path, others));
-    const links = installed.filter((path) => lstatSync(join(files.path, path)).isSymbolicLink());
-    memory.save({ installed, links, setup: { commands, tree, folders: await files.untrackedFolders() } });
+    memory.save({ installed: [...untracked, ...nested, ...ignored].filter((path) => !isWithin(path, others)) });
+    return folders;
   }
 }

@@ -2,9 +2,8 @@ import { join } from "node:path";
 import { together } from "../../briefs/together.js";
 import { isWithin } from "../git/paths.js";
 import type { WorkingTree } from "../git/working-tree.js";
-import { BUILD_CACHES } from "../settings/defaults.js";
+import { sortCaches } from "./caches.js";
 import type { Furnishing } from "./furnishing.js";
-import { sortIgnored } from "./ignored-files.js";
 import { removeAll, removeIfHollow } from "./remove.js";
 import type { SlotMemory } from "./slot-memory.js";
 
@@ -14,7 +13,7 @@ export async function sweep(files: WorkingTree, { settings }: Furnishing, memory
   const { installed, copied, setup } = memory.record;
   const placed = new Set([...installed, ...copied]);
   const isStray = (path: string): boolean => !isWithin(path, placed);
-  const { named, others } = sortIgnored(files.path, ignored.filter(isStray), settings.keep ?? BUILD_CACHES);
+  const { named, others } = sortCaches(files.path, ignored.filter(isStray), settings.keep);
   removeAll(files.path, [...[...untracked, ...nested].filter(isStray), ...others]);
   for (const folder of folders.filter((path) => isStray(path) && !setup?.folders.includes(path)))
     removeIfHollow(join(files.path, folder));

@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { MANIFESTS } from "../../../orchestrator/detection/toolchains.js";
 import { type Files, projectWith } from "./project-with.js";
 
 const detected = (files: Files) => projectWith(files).load().detected;
@@ -173,8 +172,4 @@ test("outside services are named by file and variable, never by value", () => {
     "STORE in package.json",
     "CACHE in the environment",
   ]);
-});
-
-test("setup runs again for manifests and lockfiles alike", () => {
-  expect(MANIFESTS).toEqual(expect.arrayContaining(["package.json", "pnpm-lock.yaml", "go.sum", "requirements*.txt"]));
 });

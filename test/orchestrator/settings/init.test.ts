@@ -17,7 +17,7 @@ verify:
   - go vet ./...
   - go test ./...
 
-# Prepares a worktree, when it is new or its manifests have changed.
+# Prepares a worktree, for each tree. An install is reused until its manifests change.
 setup:
   - go mod download
 
