@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { readCheckoutConfig } from "./checkout-config.js";
 import { editTree } from "./edit-tree.js";
 import { isFileOrLink } from "./on-disk.js";
+import { findNoLongerIgnored } from "./once-ignored.js";
 import { isWithin } from "./paths.js";
 import { type Change, MODE, type Repository } from "./repository.js";
 import { copyIndex, type Scan, WorkingTree } from "./working-tree.js";
@@ -22,10 +23,15 @@ export interface CheckoutSnapshot {
  */
 export function snapshotCheckout(repo: Repository, delivered?: string): Promise<CheckoutSnapshot> {
   return throughOwnIndex(repo, async (checkout) => {
-    const { changed, untracked, nested, ignored, dirtySubmodules } = await checkout.scan({ refreshes: false });
+    const { changed, untracked, nested, ignored, dirtySubmodules, noLongerIgnored } = await scanPublicFiles(
+      repo,
+      checkout,
+      delivered,
+    );
     const leftOut = [
       ...nested.map((path) => ({ path, why: "it is a repository of its own" })),
       ...dirtySubmodules.map((path) => ({ path, why: "the uncommitted edits in this submodule" })),
+      ...noLongerIgnored.map((path) => ({ path, why: "it was ignored before, and `git add` has not taken it" })),
     ];
     const fits = (path: string): boolean => {
       const why = whyUnfit(join(repo.root, path));
@@ -48,7 +54,19 @@ export function snapshotCheckout(repo: Repository, delivered?: string): Promise<
 }
 
 export function scanCheckout(repo: Repository): Promise<Scan> {
-  return throughOwnIndex(repo, (checkout) => checkout.scan({ refreshes: false }));
+  return throughOwnIndex(repo, (checkout) => scanPublicFiles(repo, checkout));
+}
+
+/** Files that have lost their ignore rule are not among the `untracked`. */
+async function scanPublicFiles(
+  repo: Repository,
+  checkout: WorkingTree,
+  delivered?: string,
+): Promise<Scan & { noLongerIgnored: string[] }> {
+  const scan = await checkout.scan({ refreshes: false });
+  const noLongerIgnored = await findNoLongerIgnored(repo, scan, delivered);
+  const hidden = new Set(noLongerIgnored);
+  return { ...scan, untracked: scan.untracked.filter((path) => !hidden.has(path)), noLongerIgnored };
 }
 
 async function throughOwnIndex<Result>(

@@ -37,6 +37,11 @@ export class WorkingTree {
     return runGit([...this.config.flatMap((setting) => ["-c", setting]), ...args], { ...options, cwd: this.path, env });
   }
 
+  /** The same files, through another index. */
+  withIndex(index: string): WorkingTree {
+    return new WorkingTree(this.path, this.gitDir, index, this.config);
+  }
+
   /** One pass over the disk. With `refreshes`, the index is written again, so that the next pass rereads no file. */
   async scan({ refreshes = true, trackedOnly = false } = {}): Promise<Scan> {
     const { stdout } = await this.git([

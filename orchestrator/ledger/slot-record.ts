@@ -4,6 +4,8 @@ import type { SetupRecord } from "./setup-record.js";
 export interface Tenant {
   ref: string;
   baseline: string;
+  /** When the slot was handed over, by which new files in the folders that setup made are told from its own. */
+  since?: number | undefined;
 }
 
 /** What a disk can hold, under the names of git's `core` settings. */

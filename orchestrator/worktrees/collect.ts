@@ -4,8 +4,9 @@ import { whyUnfit } from "../git/checkout.js";
 import { isWithin, ruleFilesFor } from "../git/paths.js";
 import type { Repository } from "../git/repository.js";
 import { joinNul, runGit, splitNul } from "../git/run-git.js";
-import type { WorkingTree } from "../git/working-tree.js";
+import type { Scan, WorkingTree } from "../git/working-tree.js";
 import { hiddenInGitlinks } from "./gitlinks.js";
+import { privateCopyTest } from "./private-copies.js";
 import { hasSubmodules } from "./submodules.js";
 
 export interface Collected {
@@ -15,21 +16,31 @@ export interface Collected {
   /** The session left ignored files, or links that stand in for ignored folders. */
   hasStrays: boolean;
   /** Folders that were taken for an install or a build, although no rule ignores them. */
-  toolFolders?: string[];
+  toolFolders: string[];
+  /** The ignored files and folders that the controller did not put there. */
+  ignored: string[];
+  /** The user's own ignored files, which were copied in and have no ignore rule here. */
+  privateCopies: string[];
 }
 
-/** A session's work as a tree, committed or not. `placed` are the paths that the controller put there. */
+interface Leavings {
+  scan: Scan;
+  /** The paths that the controller put there. */
+  placed: ReadonlySet<string>;
+  /** The index that the session's git used. */
+  sessionIndex: string;
+}
+
+/** A session's work as a tree, committed or not. */
 export async function collect(
   repo: Repository,
   files: WorkingTree,
-  placed: ReadonlySet<string>,
-  sessionIndex: string,
+  { scan, placed, sessionIndex }: Leavings,
 ): Promise<Collected> {
   const isWork = (path: string): boolean => !isWithin(path, placed);
   const modules = hasSubmodules(files.path) ? readFileSync(join(files.path, ".gitmodules"), "utf8") : "";
   const isSubmodule = (path: string): boolean => modules.includes(`path = ${path}\n`);
 
-  let scan = await files.scan({ refreshes: false });
   for (;;) {
     // A project scaffolded with a repository of its own is saved as plain files.
     const scaffolds = scan.nested.filter((path) => isWork(path) && !isSubmodule(path));
@@ -58,12 +69,18 @@ export async function collect(
     const why = whyUnfit(join(files.path, path));
     if (why) unsaved.set(path, why);
   }
+  const privateCopies = added.filter(privateCopyTest(repo, files.path));
+  for (const path of privateCopies) unsaved.delete(path);
   // A tracked file is work even inside a folder that was placed.
-  const work = [...scan.changed, ...added.filter(isWork)].filter((path) => !unsaved.has(path));
+  const work = [...scan.changed, ...added.filter((path) => isWork(path) && !privateCopies.includes(path))].filter(
+    (path) => !unsaved.has(path),
+  );
   return {
     tree: await files.writeTree(work),
     unsaved: [...unsaved].map(([path, why]) => `${path} (${why})`),
-    hasStrays: ignored.length + links.length > 0,
+    hasStrays: ignored.length + links.length + privateCopies.length > 0,
+    ignored,
+    privateCopies,
     toolFolders: scan.toolFolders.filter(
       (folder) => isWork(folder) && !work.some((path) => path.startsWith(`${folder}/`)),
     ),

@@ -1,4 +1,5 @@
 import { delimiter, join } from "node:path";
+import { quote } from "shell-quote";
 import { findProgram } from "../../runners/find-program.js";
 import { ensureFile } from "./ensure-file.js";
 import type { Slot } from "./slot.js";
@@ -12,19 +13,15 @@ export function withGitWrapper(env: Record<string, string>, slot: Slot): Record<
   const git = findProgram("git", env);
   if (!git) return env;
   const copies = slot.files.privateGit.variables;
-  const isUnchanged = (name: string): string => `[ "\${${name}-}" = ${quoted(env[name] ?? "")} ]`;
+  const isUnchanged = (name: string): string => `[ "\${${name}-}" = ${quote([env[name] ?? ""])} ]`;
   const redirect = (name: keyof typeof copies, ...alsoUnchanged: string[]): string =>
-    [...[name, ...alsoUnchanged].map(isUnchanged), `export ${name}=${quoted(copies[name])}`].join(" && ");
+    [...[name, ...alsoUnchanged].map(isUnchanged), `export ${name}=${quote([copies[name]])}`].join(" && ");
   const script = [
     "#!/bin/sh",
     redirect("GIT_CONFIG_GLOBAL", "HOME", "XDG_CONFIG_HOME"),
     redirect("GIT_CONFIG_SYSTEM"),
-    `exec ${quoted(git)} "$@"\n`,
+    `exec ${quote([git])} "$@"\n`,
   ];
   ensureFile(`${slot.folder}.d`, "bin/git", script.join("\n"), 0o777);
   return { ...env, PATH: join(`${slot.folder}.d`, "bin") + delimiter + env.PATH };
-}
-
-function quoted(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
 }

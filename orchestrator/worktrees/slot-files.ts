@@ -2,9 +2,10 @@ import { existsSync, rmSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
 import { firstLine } from "../../briefs/text.js";
+import { together } from "../../briefs/together.js";
 import { UserError } from "../../briefs/user-error.js";
 import { GitError } from "../git/run-git.js";
-import { copyIndex, WorkingTree } from "../git/working-tree.js";
+import { copyIndex, type Scan, WorkingTree } from "../git/working-tree.js";
 import type { DiskTraits } from "../ledger/slot-record.js";
 import { age } from "./age.js";
 import { type Collected, collect } from "./collect.js";
@@ -13,10 +14,12 @@ import { isNearlyFull, OUT_OF_SPACE } from "./disk-space.js";
 import { diskSettings, probeDisk } from "./disk-traits.js";
 import type { Furnishing } from "./furnishing.js";
 import { moveFiles } from "./move-files.js";
+import { type Mending, Permissions } from "./permissions.js";
 import { WHOLE_CHECKOUT } from "./private-config.js";
 import { PrivateGit } from "./private-git.js";
 import { register } from "./registration.js";
-import { remove } from "./remove.js";
+import { remove, removeAll } from "./remove.js";
+import { describeSetAside, isDenied, removeOrSetAside } from "./set-aside.js";
 import type { SlotMemory } from "./slot-memory.js";
 import { checkOutSubmodules, hasSubmodules } from "./submodules.js";
 import { sweep } from "./sweep.js";
@@ -33,6 +36,7 @@ function slotConfig(disk: DiskTraits | undefined): string[] {
 /** A slot's files: made equal to a tree, and read back as one. */
 export class SlotFiles extends WorkingTree {
   readonly privateGit: PrivateGit;
+  private readonly permissions: Permissions;
   /** The tree that was last read back. The next one seldom differs much from it. */
   private lastCollected: string | undefined;
 
@@ -43,6 +47,7 @@ export class SlotFiles extends WorkingTree {
   ) {
     super(path, gitDir, index, slotConfig(memory.record.disk));
     this.privateGit = new PrivateGit(furnishing.repo, join(dirname(index), "git"), this);
+    this.permissions = new Permissions(path, dirname(index));
   }
 
   /** Makes the files exactly `tree`, with HEAD at `head`. */
@@ -56,6 +61,7 @@ export class SlotFiles extends WorkingTree {
     if (!isKnown) this.wipe();
     await this.register(head);
 
+    if (isKnown && !wasTidy) removeAll(this.path, (await this.mendPermissions()).foreign);
     const hadSubmodules = hasSubmodules(this.path);
     const isClean = wasTidy || (isKnown && !(await sweep(this, this.furnishing, this.memory)));
     const from = wasTidy ? this.lastCollected : undefined;
@@ -75,22 +81,24 @@ export class SlotFiles extends WorkingTree {
   async collect(baseline: string): Promise<Collected> {
     await this.register(baseline);
     if (!existsSync(this.index)) await this.git(["read-tree", baseline]);
-    const { installed, copied, caches } = this.memory.record;
-    const placed = new Set([...installed, ...copied, ...caches]);
-    const sessionIndex = this.memory.record.disk ? this.privateGit.index : join(this.gitDir, "index");
-    const collected: Collected = await collect(this.furnishing.repo, this, placed, sessionIndex).catch(
-      async (error: unknown) => {
-        // A full disk passes. An unreadable file does not, and must not stop every later run at this slot.
-        if (!(error instanceof GitError) || OUT_OF_SPACE.test(error.stderr) || isNearlyFull(this.path)) throw error;
-        return {
-          tree: await this.writeTree([]),
-          unsaved: [`its changes (${firstLine(error.stderr)})`],
-          hasStrays: true,
-        };
-      },
-    );
-    for (const folder of collected.toolFolders ?? [])
+    const collected = await this.readBack().catch(async (error: unknown): Promise<Collected> => {
+      // A full disk passes. An unreadable file does not, and must not stop every later run at this slot.
+      const why = error instanceof GitError ? error.stderr : isDenied(error) && String(error);
+      if (!why || OUT_OF_SPACE.test(why) || isNearlyFull(this.path)) throw error;
+      const unsaved = [`its changes (${firstLine(why)})`];
+      return {
+        tree: await this.writeTree([]),
+        unsaved,
+        hasStrays: true,
+        toolFolders: [],
+        ignored: [],
+        privateCopies: [],
+      };
+    });
+    for (const folder of collected.toolFolders)
       this.furnishing.warn(`${folder}/ was left out as a tool's output. It should be in .gitignore.`);
+    for (const path of collected.privateCopies)
+      this.furnishing.warn(`${path} was left out, because it is a copy of a file that your checkout ignores.`);
     this.lastCollected = collected.tree;
     return collected;
   }
@@ -98,7 +106,9 @@ export class SlotFiles extends WorkingTree {
   /** Puts back the tracked files that a command has changed, and names them. */
   async revertEdits(tree: string): Promise<string[]> {
     const { changed } = await this.scan({ refreshes: false, trackedOnly: true });
-    if (changed.length > 0) await this.restore(tree);
+    if (changed.length === 0) return [];
+    await this.mendPermissions();
+    await this.restore(tree);
     return changed;
   }
 
@@ -123,8 +133,39 @@ export class SlotFiles extends WorkingTree {
     await register(this.furnishing.repo, this.path, this.gitDir, head);
   }
 
-  private wipe(): void {
-    for (const path of [this.path, this.index]) remove(path);
+  /** The next checkout then starts from nothing. */
+  wipe(): void {
+    remove(this.index);
     this.memory.save({ setup: undefined, installed: [], links: [], copied: [], caches: [] });
+    for (const path of [this.path, this.privateGit.folder]) {
+      const aside = removeOrSetAside(path, dirname(this.index));
+      if (aside) this.furnishing.warn(`A worktree was made anew, and ${describeSetAside([aside])}`);
+    }
+  }
+
+  private get placed(): Set<string> {
+    const { installed, copied, caches } = this.memory.record;
+    return new Set([...installed, ...copied, ...caches]);
+  }
+
+  private async readBack(): Promise<Collected> {
+    const scanAgain = (): Promise<Scan> => this.scan({ refreshes: false });
+    // Git passes over a folder that it cannot read, so a scan counts only if nothing had to be mended meanwhile.
+    const [{ hasMended, foreign }, first] = await together([
+      this.mendPermissions(),
+      scanAgain().catch(() => undefined),
+    ]);
+    const collected = await collect(this.furnishing.repo, this, {
+      scan: (!hasMended && first) || (await scanAgain()),
+      placed: this.placed,
+      sessionIndex: this.memory.record.disk ? this.privateGit.index : join(this.gitDir, "index"),
+    });
+    return { ...collected, hasStrays: collected.hasStrays || foreign.length > 0 };
+  }
+
+  private async mendPermissions(): Promise<Mending> {
+    // Such a disk makes its modes up.
+    if (this.memory.record.disk?.fileMode === false) return { hasMended: false, foreign: [] };
+    return this.permissions.mend(this.placed);
   }
 }

@@ -2,13 +2,17 @@ import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { GateFailure } from "../../briefs/setbacks.js";
 import { endLaunch } from "../../runners/launch.js";
+import { CLOCK_LAG_MS } from "../git/on-disk.js";
 import type { Lock } from "../ledger/lock.js";
 import type { SlotRecord, Tenant } from "../ledger/slot-record.js";
 import type { CommandOptions, Furnishing } from "./furnishing.js";
+import { pinIgnoredWork, restoreIgnoredWork } from "./ignored-work.js";
 import { leasePorts, type PortLease } from "./ports.js";
 import { registeredPath } from "./registration.js";
 import { remove } from "./remove.js";
+import { isDenied } from "./set-aside.js";
 import { Siblings, siblingFolder } from "./siblings.js";
+import { pinSideWork } from "./side-work.js";
 import { SlotFiles } from "./slot-files.js";
 import { SlotMemory } from "./slot-memory.js";
 import { SlotSetup } from "./slot-setup.js";
@@ -27,6 +31,7 @@ export class Slot {
   private readonly setup: SlotSetup;
   private readonly launch: string;
   private readonly siblings: Siblings;
+  private head: string | undefined;
   private ports: PortLease | undefined;
 
   constructor(
@@ -119,7 +124,8 @@ export class Slot {
 
   /** Makes the files exactly `tree`, with HEAD at `head`, and runs no setup. `beside` is as for `Siblings.checkOut`. */
   async checkOut(head: string, tree = head, beside: Record<string, string> = {}): Promise<void> {
-    await this.files.checkOut(head, tree);
+    this.head = head;
+    await this.anewIfDenied(() => this.files.checkOut(head, tree));
     await this.siblings.checkOut(beside);
   }
 
@@ -140,12 +146,35 @@ export class Slot {
 
   /** Runs setup on the tree that is checked out, where it is needed. */
   async setUp(tree: string, signal?: AbortSignal): Promise<GateFailure | undefined> {
-    return (await this.siblings.setUp(signal)) ?? this.setup.ensure(tree, signal);
+    return (
+      (await this.siblings.setUp(signal)) ??
+      this.anewIfDenied(
+        () => this.setup.ensure(tree, signal),
+        () => this.files.checkOut(this.head ?? tree, tree),
+      )
+    );
+  }
+
+  /** Brings back the ignored files that the line's attempt before `ref` wrote. Call it after setup. */
+  restoreIgnoredWork(ref: string): Promise<void> {
+    return restoreIgnoredWork(this.furnishing.repo, this.files, ref);
+  }
+
+  /** Files that another user has left, as a container does, can be neither removed nor replaced in place. */
+  private async anewIfDenied<Result>(work: () => Promise<Result>, prepare?: () => Promise<void>): Promise<Result> {
+    try {
+      return await work();
+    } catch (error) {
+      if (!isDenied(error)) throw error;
+      this.files.wipe();
+      await prepare?.();
+      return work();
+    }
   }
 
   /** From here on, nobody uses the slot before its files are saved in the tenant's ref. */
   admit({ ref, baseline }: Tenant, keptFor?: "claim"): void {
-    this.memory.save({ tenant: { ref, baseline }, keptFor });
+    this.memory.save({ tenant: { ref, baseline, since: Date.now() - CLOCK_LAG_MS }, keptFor });
     if (!keptFor) this.siblings.admit({ ref, baseline });
   }
 
@@ -162,9 +191,12 @@ export class Slot {
       this.memory.save({ tenant: undefined, keptFor: undefined });
       return undefined;
     }
-    const { tree, unsaved, hasStrays } = await this.files.collect(tenant.baseline);
+    const { tree, unsaved, hasStrays, ignored } = await this.files.collect(tenant.baseline);
     const commit = await repo.commit({ tree, parents: [tenant.baseline], message: `Snapshot for ${tenant.ref}` });
     await repo.pin(tenant.ref, commit);
+    const { installed, caches } = this.memory.record;
+    await pinIgnoredWork(repo, this.files, { tenant, snapshot: commit, ignored, toolMade: [...installed, ...caches] });
+    await pinSideWork(this.furnishing, this.files.privateGit, tenant.ref, this.memory.record.keptFor === "claim");
     if (unsaved.length > 0) {
       this.memory.save({
         tenant: undefined,

@@ -4,6 +4,7 @@ import { refsOf } from "../../git/refs.js";
 import { isLocked, tryLock } from "../../ledger/lock.js";
 import type { SlotRecord } from "../../ledger/slot-record.js";
 import { remove } from "../../worktrees/remove.js";
+import { describeSetAside, removeOrSetAside } from "../../worktrees/set-aside.js";
 import { hostOf, type Neighbour } from "../../worktrees/siblings.js";
 import { Slot, slotLockPath } from "../../worktrees/slot.js";
 import { belongsToAnother, worktreeEntries } from "./checkouts.js";
@@ -71,7 +72,14 @@ async function takeSlot(sweep: Sweep, folder: string, insistence: Insistence): P
     const own = readdirSync(`${folder}.d`).map((name) => join(`${folder}.d`, name));
     const entries = [...worktreeEntries(folder), join(repo.commonDir, "worktrees", slot.name)];
     // Another process may have the lock's file open, and must not end up locking a different one.
-    [...own.filter((path) => path !== slotLockPath(folder)), ...entries, folder].forEach(remove);
+    const asides = [
+      slot.files.index,
+      ...own.filter((path) => path !== slotLockPath(folder)),
+      ...entries,
+      folder,
+    ].flatMap((path) => removeOrSetAside(path, `${folder}.d`) ?? []);
+    // Its record stays, so that the next `clean` lists what is left.
+    if (asides.length > 0) return describeSetAside(asides);
     for (const each of ledger.slots().keys()) if ((hostOf(each) ?? each) === folder) ledger.forgetSlot(each);
     if (!current.has(dirname(folder))) remove(`${folder}.d`);
     return undefined;
