@@ -26,3 +26,12 @@ export function isDiverted(root: string, path: string): boolean {
     (folder) => lstatSync(join(root, folder), { throwIfNoEntry: false })?.isDirectory() === false,
   );
 }
+
+/** For a look at what may be missing, or closed to this user. */
+export function orElse<Value>(read: () => Value, ifUnreadable: Value): Value {
+  try {
+    return read();
+  } catch {
+    return ifUnreadable;
+  }
+}

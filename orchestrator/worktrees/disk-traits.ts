@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, mkdtempSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Setting } from "../git/config-file.js";
+import { orElse } from "../git/on-disk.js";
 import type { DiskTraits } from "../ledger/slot-record.js";
 
 /** Tries the disk as `git init` does. The user's config describes their checkout's disk, which may be another kind. */
@@ -15,11 +16,11 @@ export function probeDisk(folder: string): DiskTraits {
     writeFileSync(file, "");
     return {
       ignoreCase: existsSync(join(probe, "FILE")),
-      fileMode: holds(() => keepsMode(0o700) && keepsMode(0o600)),
-      symlinks: holds(() => {
+      fileMode: orElse(() => keepsMode(0o700) && keepsMode(0o600), false),
+      symlinks: orElse(() => {
         symlinkSync("file", join(probe, "link"));
         return true;
-      }),
+      }, false),
     };
   } finally {
     rmSync(probe, { recursive: true });
@@ -28,12 +29,4 @@ export function probeDisk(folder: string): DiskTraits {
 
 export function diskSettings(disk: DiskTraits): Setting[] {
   return Object.entries(disk).map(([name, value]) => ({ key: `core.${name}`, value: String(value) }));
-}
-
-function holds(trial: () => boolean): boolean {
-  try {
-    return trial();
-  } catch {
-    return false;
-  }
 }

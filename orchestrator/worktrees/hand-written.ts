@@ -2,7 +2,7 @@ import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync } 
 import { basename, dirname, join, parse, relative } from "node:path";
 import picomatch from "picomatch";
 import { MANIFESTS } from "../detection/toolchains.js";
-import { statsOf } from "../git/on-disk.js";
+import { orElse, statsOf } from "../git/on-disk.js";
 import { ancestors, ruleFilesFor } from "../git/paths.js";
 
 /** `unclear` files are saved, and nobody is told of them. */
@@ -40,7 +40,8 @@ const COMPILED_FROM: Record<string, string[]> = {
   css: ["scss", "sass", "less"],
 };
 const BUILD_SETTINGS = ["package.json", "tsconfig.json", "Makefile"];
-const SAMPLE_BYTES = 4096;
+const SAMPLE_BYTES = 65_536;
+const LARGEST_TEXT_BYTES = 1_000_000;
 
 const isManifest = picomatch(MANIFESTS, { dot: true });
 
@@ -50,7 +51,7 @@ const isManifest = picomatch(MANIFESTS, { dot: true });
  */
 export class Makers {
   private readonly texts = new Map<string, string>();
-  private readonly projectFolders = new Map<string, boolean>();
+  private readonly listings = new Map<string, string[]>();
 
   /** `work` has the other files that the session changed. */
   constructor(
@@ -58,22 +59,27 @@ export class Makers {
     private readonly work: string[],
   ) {}
 
-  /** Whether all in a folder, which holds `names`, is a tool's. */
-  isToolFolder(path: string, names: () => string[]): boolean {
+  /** Whether all in a folder is a tool's. */
+  isToolFolder(path: string): boolean {
     const name = basename(path);
     if (TOOL_FOLDER.test(name) || (OUTPUT_FOLDER.test(name) && this.isBesideManifest(path))) return true;
-    const ignoresItself = (): boolean => /^\*$/m.test(this.textOf(`${path}/.gitignore`));
-    return names().some((each) => TOOL_MARK.test(each) || (each === ".gitignore" && ignoresItself()));
+    return this.namesIn(path).some((each) => TOOL_MARK.test(each)) || /^\*$/m.test(this.textOf(`${path}/.gitignore`));
+  }
+
+  /** A folder that cannot be read, such as a container's, has none. */
+  namesIn(folder: string): string[] {
+    const names = this.listings.get(folder) ?? orElse(() => readdirSync(join(this.root, folder)), []);
+    this.listings.set(folder, names);
+    return names;
   }
 
   /** `ignored` is the file itself, or the folder above it that a rule hides. Setup or a build may have made that folder. */
   of(path: string, ignored: string, isToolMade: boolean): Maker {
     const name = basename(path);
-    if (LOCAL_SETTINGS.test(name) || ancestors(path).some((folder) => TOOL_FOLDER.test(basename(folder))))
-      return "tool";
+    if (LOCAL_SETTINGS.test(name)) return "tool";
     if (TEST_DATA.test(path) && this.isUsedByWork(path)) return "hand";
     if (TOOL_FILE.test(name) || this.hasSource(path, ignored)) return "tool";
-    const sample = sampleOf(join(this.root, path));
+    const sample = orElse(() => sampleOf(join(this.root, path)), undefined);
     if (sample === undefined || GENERATED_TEXT.test(sample)) return "tool";
     // A program has no extension, and an image or a font has.
     if (sample.includes("\0")) return parse(name).ext && this.isUsedByWork(path) ? "hand" : "tool";
@@ -88,13 +94,7 @@ export class Makers {
   }
 
   private isBesideManifest(path: string): boolean {
-    const folder = dirname(path);
-    if (!this.projectFolders.has(folder))
-      this.projectFolders.set(
-        folder,
-        folder === "." || readdirSync(join(this.root, folder)).some((name) => isManifest(name)),
-      );
-    return this.projectFolders.get(folder) === true;
+    return dirname(path) === "." || this.namesIn(dirname(path)).some((name) => isManifest(name));
   }
 
   /** Such as `a.ts` for `a.js`, or `src/a.js` for `lib/a.js`. */
@@ -126,27 +126,22 @@ export class Makers {
   }
 
   private textOf(path: string): string {
-    if (!this.texts.has(path)) {
+    const read = (): string => {
       const stats = statsOf(this.root, path);
-      this.texts.set(
-        path,
-        stats?.isFile() && stats.size < 1_000_000 ? readFileSync(join(this.root, path), "utf8") : "",
-      );
-    }
-    return this.texts.get(path) ?? "";
+      return stats?.isFile() && stats.size < LARGEST_TEXT_BYTES ? readFileSync(join(this.root, path), "utf8") : "";
+    };
+    const text = this.texts.get(path) ?? orElse(read, "");
+    this.texts.set(path, text);
+    return text;
   }
 }
 
-/** A file's first and last rows, where tools sign their output. Unset if it cannot be read, as when it is a container's. */
-function sampleOf(file: string): string | undefined {
+/** The first and last rows of a file's beginning, where tools sign their output. */
+function sampleOf(file: string): string {
   const sample = Buffer.alloc(SAMPLE_BYTES);
-  try {
-    const descriptor = openSync(file, "r");
-    const length = readSync(descriptor, sample);
-    closeSync(descriptor);
-    const rows = sample.toString("latin1", 0, length).trimEnd().split("\n");
-    return [...rows.slice(0, 5), ...rows.slice(-1)].join("\n");
-  } catch {
-    return undefined;
-  }
+  const descriptor = openSync(file, "r");
+  const length = readSync(descriptor, sample);
+  closeSync(descriptor);
+  const rows = sample.toString("latin1", 0, length).trimEnd().split("\n");
+  return [...rows.slice(0, 5), ...rows.slice(-1)].join("\n");
 }

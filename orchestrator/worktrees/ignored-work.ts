@@ -1,6 +1,7 @@
-import { accessSync, constants, lstatSync, readdirSync, rmSync } from "node:fs";
+import { lstatSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { isDiverted, statsOf } from "../git/on-disk.js";
+import { isDiverted, orElse, statsOf } from "../git/on-disk.js";
+import { ancestors } from "../git/paths.js";
 import type { Repository } from "../git/repository.js";
 import { joinNul } from "../git/run-git.js";
 import { copyIndex, type WorkingTree } from "../git/working-tree.js";
@@ -135,22 +136,11 @@ function withScratchIndex<Result>(
 function filesFrom(root: string, top: string, makers: Makers): string[] {
   const files: string[] = [];
   const visit = (path: string): void => {
-    const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
+    const stats = orElse(() => statsOf(root, path), undefined);
     if (stats?.isFile()) files.push(path);
-    if (!stats?.isDirectory() || !canEnter(join(root, path))) return;
-    const names = (): string[] => readdirSync(join(root, path));
-    if (makers.isToolFolder(path, names)) return;
-    for (const name of names()) if (files.length <= MOST_IN_FOLDER) visit(`${path}/${name}`);
+    if (!stats?.isDirectory() || makers.isToolFolder(path)) return;
+    for (const name of makers.namesIn(path)) if (files.length <= MOST_IN_FOLDER) visit(`${path}/${name}`);
   };
-  if (!isDiverted(root, top)) visit(top);
+  if (!ancestors(top).some((folder) => makers.isToolFolder(folder))) visit(top);
   return files;
-}
-
-function canEnter(folder: string): boolean {
-  try {
-    accessSync(folder, constants.R_OK | constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }

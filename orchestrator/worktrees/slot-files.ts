@@ -136,7 +136,7 @@ export class SlotFiles extends WorkingTree {
   /** The next checkout then starts from nothing. */
   wipe(): void {
     remove(this.index);
-    this.memory.save({ setup: undefined, installed: [], links: [], copied: [], caches: [] });
+    this.memory.save({ setup: undefined, installed: [], copied: [], caches: [] });
     for (const path of [this.path, this.privateGit.folder]) {
       const aside = removeOrSetAside(path, dirname(this.index));
       if (aside) this.furnishing.warn(`A worktree was made anew, and ${describeSetAside([aside])}`);

@@ -155,6 +155,11 @@ export class Slot {
     );
   }
 
+  /** For gates: gives tracked files the changes that setup made to them, and returns the tree that they then are. */
+  withSetupEdits(tree: string): Promise<string> {
+    return this.setup.withEdits(tree);
+  }
+
   /** Brings back the ignored files that the line's attempt before `ref` wrote. Call it after setup. */
   restoreIgnoredWork(ref: string): Promise<void> {
     return restoreIgnoredWork(this.furnishing.repo, this.files, ref);
@@ -205,13 +210,10 @@ export class Slot {
       });
       return { commit, unsaved };
     }
-    // The session may have installed for other manifests than setup did.
-    const setup = (await this.setup.holdsFor(tree)) ? this.memory.record.setup : undefined;
     // Often there is nothing to sweep, and the next use needs no pass over the disk. A person's editor may still be open.
     this.memory.save({
       tenant: undefined,
       keptFor: undefined,
-      setup,
       isTidy: !hasStrays && !this.isKept && !hasSubmodules(this.path),
     });
     return { commit, unsaved };

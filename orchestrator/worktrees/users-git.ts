@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { readSettings, type StoredSetting } from "../git/config-file.js";
-import { CLOCK_LAG_MS } from "../git/on-disk.js";
+import { CLOCK_LAG_MS, orElse } from "../git/on-disk.js";
 import type { Repository } from "../git/repository.js";
 
 /** The stash stays the user's, and one line's pins are not for another line's session. */
@@ -37,13 +37,8 @@ async function readRefs(repo: Repository): Promise<Refs> {
 }
 
 function foldersFrom(folder: string): string[] {
-  try {
-    const below = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isDirectory());
-    return [folder, ...below.flatMap(({ name }) => foldersFrom(join(folder, name)))];
-  } catch {
-    // There are no such refs, or git has just packed them.
-    return [];
-  }
+  const below = orElse(() => readdirSync(folder, { withFileTypes: true }), []).filter((entry) => entry.isDirectory());
+  return [folder, ...below.flatMap(({ name }) => foldersFrom(join(folder, name)))];
 }
 
 /** Every checkout of a slot needs these answers, so git is asked again only when one of their sources has changed. */
@@ -55,7 +50,7 @@ function rememberedWhileUnchanged<Value>(
   return async (repo) => {
     const last = known.get(repo);
     const isOlder = (path: string): boolean =>
-      (statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0) + CLOCK_LAG_MS < (last?.readAt ?? 0);
+      orElse(() => statSync(path).ctimeMs, 0) + CLOCK_LAG_MS < (last?.readAt ?? 0);
     if (last && sourcesOf(repo, last.value).every(isOlder)) return last.value;
     const readAt = Date.now();
     const value = await read(repo);

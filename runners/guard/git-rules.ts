@@ -21,13 +21,13 @@ const having = (options: string): string => ` ${SOME_WORDS}${oneOf(options)}(?:=
 const LISTING = "-l --list --contains --no-contains --merged --no-merged --points-at";
 const LAYOUT = "-[arvi]+ --all --remotes --verbose --no-color --color --column --sort=[^\\x20]* --format=[^\\x20]*";
 const CONFIG_SOURCE = "--global --local --system --worktree --bool --int --path --show-origin --show-scope";
-const SHARED = "All worktrees share the repository's";
+const ONLY_FILES = "Only the files in your worktree are collected,";
 
 export const GIT_RULES: GitRule[] = [
   {
     refuse: word("stash"),
     unless: `stash ${word("list show")}`,
-    reason: `${SHARED} stash. To set work aside, copy the files or save "git diff" in the temp folder.`,
+    reason: `${ONLY_FILES} not a stash. To set work aside, copy the files or save "git diff" in the temp folder.`,
   },
   {
     refuse: word("push send-pack fetch pull"),
@@ -36,31 +36,31 @@ export const GIT_RULES: GitRule[] = [
   {
     refuse: word("config"),
     unless: `config(?:${having("--get --get-all --get-regexp --get-urlmatch --list -l")}| ${word("get list")}|${upTo(2, CONFIG_SOURCE)} ${OPERAND}\\.${REST}${END})`,
-    reason: `${SHARED} config. For one command, use "git -c KEY=VALUE".`,
+    reason: `${ONLY_FILES} not git config. For one command, use "git -c KEY=VALUE".`,
   },
   {
     refuse: word("branch"),
     unless: `branch(?:${having(`${LISTING} --show-current`)}|${upTo(3, LAYOUT)}${END})`,
-    reason: `${SHARED} branches. Work on the detached HEAD that you were given.`,
+    reason: `${ONLY_FILES} not branches. Work on the detached HEAD that you were given.`,
   },
   {
     refuse: word("tag"),
     unless: `tag(?:${having(`${LISTING} -n[0-9]* -v --verify`)}|${upTo(3, LAYOUT)}${END})`,
-    reason: `${SHARED} tags. Leave tagging to the user.`,
+    reason: `${ONLY_FILES} not tags. Leave tagging to the user.`,
   },
   {
     refuse: word("checkout switch"),
     unless: `checkout (?:${SOME_WORDS}-- [^ ]|${OPERAND} ${OPERAND}${END}|\\.(?:/|${WORD_END}))|checkout${having("--ours --theirs -p --patch")}|${oneOf("checkout switch")}${having("--detach -d")}`,
-    reason: `${SHARED} branches, so stay where you are. To restore a file, use "git restore FILE" or "git checkout -- FILE".`,
+    reason: `${ONLY_FILES} not branches, so stay where you are. To restore a file, use "git restore FILE" or "git checkout -- FILE".`,
   },
   {
     refuse: `rebase(?:${having("--update-refs")}| ${OPERAND} ${OPERAND}${END})`,
-    reason: `${SHARED} branches, and this would move one.`,
+    reason: `${ONLY_FILES} not branches, and this would move one.`,
   },
   {
     refuse: word("update-ref symbolic-ref notes replace filter-branch filter-repo fast-import"),
     unless: `symbolic-ref${upTo(2, "-q --quiet --short")} HEAD${END}|notes(?:${END}| ${word("list show")})`,
-    reason: `${SHARED} refs. Work on the detached HEAD that you were given.`,
+    reason: `${ONLY_FILES} not refs. Work on the detached HEAD that you were given.`,
   },
   {
     refuse: word("worktree"),
@@ -69,11 +69,11 @@ export const GIT_RULES: GitRule[] = [
   },
   {
     refuse: `remote ${SOME_WORDS}${word("add rename remove rm set-[a-z]+ prune update")}|submodule ${word("add init deinit sync set-url")}|sparse-checkout ${word("init set add disable")}`,
-    reason: `${SHARED} config, and this would change it.`,
+    reason: `${ONLY_FILES} not git config, and this would change it.`,
   },
   {
     refuse: `${word("gc prune prune-packed repack pack-refs maintenance")}|reflog ${word("expire delete drop")}`,
-    reason: `${SHARED} objects and reflogs, and this could destroy others' work. Leave housekeeping to the user.`,
+    reason: "Your worktree reads the user's git objects, which others' work needs too. Leave housekeeping to the user.",
   },
 ];
 
