@@ -1,7 +1,5 @@
 import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync } from "node:fs";
 import { basename, dirname, join, parse, relative } from "node:path";
-import picomatch from "picomatch";
-import { MANIFESTS } from "../detection/toolchains.js";
 import { orElse, statsOf } from "../git/on-disk.js";
 import { ancestors, ruleFilesFor } from "../git/paths.js";
 
@@ -18,6 +16,9 @@ const TOOL_FOLDER = anyOf(String.raw`node_modules bower_components __pycache__ _
   CMakeFiles cmake-build-.* _build _site zig-out DerivedData Pods`);
 /** Files by which a tool marks a folder as its own, or that show it to be a download. */
 const TOOL_MARK = anyOf(String.raw`CACHEDIR\.TAG pyvenv\.cfg CMakeCache\.txt lcov\.info coverage-final\.json \.git`);
+const MANIFEST =
+  anyOf(String.raw`(package|deno|composer)\.json (Cargo|pyproject)\.toml setup\.py go\.mod pom\.xml Makefile
+  CMakeLists\.txt Gemfile mix\.exs pubspec\.yaml Package\.swift .*\.(gradle(\.kts)?|csproj)`);
 /** Beside a manifest, these hold output. Deeper down, as in `src/coverage/`, they are as likely to be source. */
 const OUTPUT_FOLDER = anyOf("dist dist-.* target coverage logs? te?mp \\.te?mp cache obj");
 /** Beside a manifest, these hold output more often than scripts. */
@@ -42,8 +43,6 @@ const COMPILED_FROM: Record<string, string[]> = {
 const BUILD_SETTINGS = ["package.json", "tsconfig.json", "Makefile"];
 const SAMPLE_BYTES = 65_536;
 const LARGEST_TEXT_BYTES = 1_000_000;
-
-const isManifest = picomatch(MANIFESTS, { dot: true });
 
 /**
  * Tells the ignored files that someone wrote from those that a tool left. Nothing on disk says which is which, so this
@@ -94,7 +93,7 @@ export class Makers {
   }
 
   private isBesideManifest(path: string): boolean {
-    return dirname(path) === "." || this.namesIn(dirname(path)).some((name) => isManifest(name));
+    return dirname(path) === "." || this.namesIn(dirname(path)).some((name) => MANIFEST.test(name));
   }
 
   /** Such as `a.ts` for `a.js`, or `src/a.js` for `lib/a.js`. */
