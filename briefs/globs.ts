@@ -33,6 +33,11 @@ function withPlainParentheses(glob: string): string {
   return glob.replace(/(?<![?*+@!\\])\(([^()]*)\)/g, "\\($1\\)");
 }
 
+/** A glob that matches just this path, and what is in it. */
+export function literalGlob(path: string): string {
+  return path.replace(/[\\*?[\]{}()!|]/g, "\\$&");
+}
+
 export function namesExactly(globs: string[], path: string): boolean {
   return globs.some((glob) => tidy(glob) === path);
 }

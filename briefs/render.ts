@@ -1,6 +1,7 @@
 import Mustache from "mustache";
 import type { Decision, LineSpec, Plan } from "./plan.js";
 import type { Finding } from "./results.js";
+import { type FileDiff, type FittedDiff, fitDiff } from "./review-diff.js";
 import { describeFinding, type Setback } from "./setbacks.js";
 import buildTemplate from "./templates/build.md?raw";
 import reviewTemplate from "./templates/review.md?raw";
@@ -10,6 +11,7 @@ import { clip, fenced } from "./text.js";
 const LONGEST_NOTES = 8_000;
 const LONGEST_HAND_OFF = 1_000;
 const MOST_HAND_OFFS = 30;
+const MOST_IGNORED = 100;
 const LONGEST_DIFF = 150_000;
 
 /** What is asked, as builder and reviewer both read it. */
@@ -44,6 +46,8 @@ export interface BuildFacts {
   hasWork: boolean;
   setbacks: Setback[];
   conflicts: string[];
+  /** New files of the earlier work that an ignore rule hides. */
+  ignored?: string[] | undefined;
   notes: string;
 }
 
@@ -53,12 +57,12 @@ export interface ReviewFacts {
   resultPath?: string | undefined;
   baseline: string;
   commit: string;
-  diff: string;
+  diff: FileDiff[];
   gates: { command: string; flaky: boolean }[];
   flags: string[];
   /** The findings of earlier rejections, and the diff since the last. */
   earlier: Finding[];
-  sinceEarlier: string;
+  sinceEarlier: FileDiff[];
   unchanged?: string | undefined;
   /** Why the last review of this commit gave no verdict. */
   lastTry?: string | undefined;
@@ -78,6 +82,7 @@ export function buildBrief(task: Task, facts: BuildFacts): string {
     mutations: task.spec?.mutations.map(listItem) ?? [],
     reserved: codeList(facts.reserved),
     allow: codeList(facts.allow ?? []),
+    ignored: quote(facts.ignored?.slice(0, MOST_IGNORED).join("\n")),
     siblings: codeList(facts.siblings ?? []),
     neighbours: facts.neighbours.map(({ id, owns }) => ({ id, owns: codeList(owns) })),
     handOffs: facts.handOffs
@@ -90,20 +95,26 @@ export function buildBrief(task: Task, facts: BuildFacts): string {
 }
 
 export function reviewBrief(task: Task, facts: ReviewFacts): string {
+  const { files, text } = fitDiff(facts.diff, LONGEST_DIFF);
   return render(reviewTemplate, task, {
     ...facts,
-    diff: quote(facts.diff.slice(0, LONGEST_DIFF), "diff"),
-    isDiffCut: facts.diff.length > LONGEST_DIFF,
-    isEmpty: facts.diff === "",
+    files: quote(files.map(describeFile).join("\n")),
+    diff: quote(text, "diff"),
+    isDiffCut: files.some(({ isCut }) => isCut),
+    isEmpty: files.length === 0,
     flags: facts.flags.map(listItem),
     earlier: facts.earlier.map(describeFinding).map(listItem),
-    sinceEarlier: quote(clip(facts.sinceEarlier, LONGEST_DIFF / 5), "diff"),
+    sinceEarlier: quote(fitDiff(facts.sinceEarlier, LONGEST_DIFF / 5).text, "diff"),
     mutations: facts.mutations.map(listItem),
     wantsMutations: facts.ownMutations || facts.mutations.length > 0,
     observations: facts.observations.map(listItem),
     runsIt: facts.observations.length > 0,
     unchanged: quote(facts.unchanged),
   });
+}
+
+function describeFile({ path, how, isGenerated, isCut }: FittedDiff["files"][number]): string {
+  return `${path} (${[how, isGenerated && "looks generated", isCut && "cut short below"].filter(Boolean).join(", ")})`;
 }
 
 function render(template: string, { plan, spec, words, wordsMerged, decisions = [] }: Task, facts: object): string {

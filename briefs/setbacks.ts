@@ -7,7 +7,18 @@ export interface Setback {
   reason: string;
   advice: string;
   output?: string | undefined;
+  /** The keys of its findings, if a person may overrule them with `approve`. */
+  findings?: string[] | undefined;
 }
+
+/** Something in a change that only a person can let through. */
+export interface Concern {
+  /** Stays the same over rework and repair for as long as that part of the change does. */
+  key: string;
+  text: string;
+}
+
+const IF_MEANT = "If it is meant to be there, leave it and say why in `question`: the user can allow it.";
 
 export function describeFinding({ text, file, line }: Finding): string {
   return file ? `${file}${line ? `:${line}` : ""}: ${text}` : text;
@@ -65,20 +76,21 @@ export function touchedReserved(paths: string[]): Setback {
   return { ...outsideScope(paths), reason: `changed reserved paths: ${listSome(paths)}` };
 }
 
-export function secretsAdded(places: string[]): Setback {
+export function secretsAdded(places: string[], findings?: string[]): Setback {
   return {
     kind: "secret",
-    reason: `a secret would be committed: ${listSome(places)}`,
-    advice:
-      "Take it out, and read it from the environment instead. Where a test needs a sample, put one together at run time.",
+    reason: `a secret would be committed: ${listSome([...new Set(places)])}`,
+    advice: `Take it out, and read it from the environment instead. Where a test needs a sample, put one together at run time. ${IF_MEANT}`,
+    findings,
   };
 }
 
-export function markersLeft(paths: string[]): Setback {
+export function markersLeft(paths: string[], findings: string[]): Setback {
   return {
     kind: "conflict",
     reason: `conflict markers are left in ${listSome(paths)}`,
-    advice: "Resolve each conflict so that both sides' intent survives, and remove the markers.",
+    advice: `Resolve each conflict so that both sides' intent survives, and remove each marker. ${IF_MEANT}`,
+    findings,
   };
 }
 
@@ -103,17 +115,37 @@ export interface GateFailure {
   output: string;
   /** Setup failed on the tree, so no gate could run. */
   isSetup?: boolean | undefined;
+  /** The limit, in words, if it was ended for reaching that. */
+  timedOutAfter?: string | undefined;
+  /** It has also passed on the same files. */
+  isIntermittent?: boolean | undefined;
+}
+
+/** Such as "gate failed" or "setup timed out after 2m". */
+export function howItFailed({ isSetup, timedOutAfter, isIntermittent }: GateFailure): string {
+  const how = timedOutAfter ? `timed out after ${timedOutAfter}` : "failed";
+  return `${isSetup ? "setup" : "gate"} ${how}${isIntermittent ? " on some runs" : ""}`;
+}
+
+/** Such as "npm test fails" or "npm test times out after 2m". */
+export function describeFailure({ command, timedOutAfter }: GateFailure): string {
+  return `${command} ${timedOutAfter ? `times out after ${timedOutAfter}` : "fails"}`;
 }
 
 export function gateFailed(failure: GateFailure, facts: { wasRedBefore: boolean; isMerged: boolean }): Setback {
-  const what = `${failure.isSetup ? "setup" : "gate"} failed${facts.isMerged ? " after the merge" : ""}`;
-  const advice = facts.isMerged
-    ? "The change passed alone, but not together with work that merged meanwhile, which is now in HEAD. Make both work."
-    : "It ran on a clean checkout of the change, without your ignored files. Fix the cause; do not weaken the check.";
+  const what = `${howItFailed(failure)}${facts.isMerged ? " after the merge" : ""}`;
+  const advice = [
+    facts.isMerged
+      ? "The change passed alone, but not together with work that merged meanwhile, which is now in HEAD. Make both work."
+      : "It ran on a clean checkout of the change, without your ignored files. Fix the cause; do not weaken the check.",
+    failure.timedOutAfter && "Look for something that waits for ever.",
+    failure.isIntermittent &&
+      "It both passed and failed on the same files, which it has not done without this change. Look for a race, or for a dependence on time, order or chance.",
+  ];
   return {
     kind: "gate",
     reason: `${what}: ${failure.command}${facts.wasRedBefore ? " (it was red before this run)" : ""}`,
-    advice,
+    advice: advice.filter(Boolean).join(" "),
     output: failure.output,
   };
 }

@@ -1,7 +1,9 @@
-import { assertEvent, assign, setup, transition } from "xstate";
+import { and, assertEvent, assign, not, setup, transition } from "xstate";
 import { rejected } from "../briefs/setbacks.js";
+import { listSome } from "../briefs/text.js";
+import { addReports } from "./add-reports.js";
 import { FREE_RETRIES, LONGEST_WAIT_MS } from "./brakes.js";
-import type { Line, LineEvent } from "./line.js";
+import { type Line, type LineEvent, openFindings, type Review, UNDONE } from "./line.js";
 
 /** How often a review may end without a verdict before a person is asked. */
 const REVIEW_TRIES = 3;
@@ -25,6 +27,10 @@ const count = ({ used, role }: Context, by: number): Context["used"] => ({
   [role]: Math.max(0, used[role] + by),
 });
 
+const allow = ({ allowed = [] }: Context, keys: string[]): Partial<Context> => ({
+  allowed: [...new Set([...allowed, ...keys])],
+});
+
 const line = setup({
   types: {} as { context: Context; events: LineEvent },
   guards: {
@@ -44,10 +50,17 @@ const line = setup({
     // A verdict holds only for the commit that the reviewer saw.
     isStale: ({ context, event }) => event.type === "reviewed" && event.review.commit !== context.work?.commit,
     isApproved: ({ event }) => event.type === "reviewed" && event.review.verdict === "approve",
+    raisesConcerns: ({ event }) => event.type === "verified" && Boolean(event.concerns?.length),
+    isApprovedWithConcerns: ({ context, event }) =>
+      event.type === "reviewed" && event.review.verdict === "approve" && Boolean(context.concerns?.length),
+    hasOpenFindings: ({ context }) => context.next === "build" && openFindings(context).length > 0,
+    // Its earlier work stays in the tip, so giving up a follow-up does not give up the line.
+    dropsFollowUp: ({ context, event }) =>
+      event.type === "drop" && event.reason !== UNDONE && context.wordsMerged !== undefined,
     // A person may overrule a reviewer, never a gate.
     passedGates: ({ context }) => context.work !== undefined && context.verified === context.work.commit,
     // A person who holds it here has a worktree, whose work must be saved first.
-    isHeldElsewhere: ({ context }) => context.attempt === undefined,
+    isHeldHere: ({ context }) => context.attempt !== undefined,
     isUntouchedManual: ({ context }) => context.block?.kind === "manual" && !context.work?.files.length,
   },
   actions: {
@@ -60,7 +73,10 @@ const line = setup({
     clearBlock: assign({ block: undefined }),
     clearSetbacks: assign({ setbacks: [] }),
     // Merged work is in the tip now, so whatever comes next starts from there.
-    startOver: assign({
+    startOver: assign(({ context: { work, report, verified, gates, flags, reviews, used } }) => ({
+      asMerged: { work, report, verified, gates, flags, reviews, used },
+      // The next commit describes only what comes next. What was assumed still holds.
+      report: report && { ...report, summary: undefined, unchanged: undefined },
       work: undefined,
       verified: undefined,
       role: "build",
@@ -68,13 +84,23 @@ const line = setup({
       reviews: [],
       gates: [],
       flags: [],
-    }),
+    })),
+    backToMerged: assign(({ context }) => ({
+      work: undefined,
+      ...context.asMerged,
+      words: context.words.slice(0, context.wordsMerged),
+      setbacks: [],
+    })),
+    forgetFollowUp: assign({ asMerged: undefined }),
     beginAttempt: update(["briefed", "claim"], (_, { attempt }) => ({ attempt })),
     keepWork: update(["built", "crashed", "interrupted", "stalled", "block"], (line, { work }) => ({
       work: work ?? line.work,
       attempt: undefined,
     })),
-    keepReport: update(["built", "crashed"], (_, { report }) => ({ report, stalls: undefined })),
+    keepReport: update(["built", "crashed"], (line, { report }) => ({
+      report: addReports(line.report, report),
+      stalls: undefined,
+    })),
     countStall: update(["stalled"], ({ stalls }, { stall }) => ({
       stalls: { count: (stalls?.count ?? 0) + Number(stall.isCounted), since: stalls?.since ?? stall.at },
     })),
@@ -93,7 +119,31 @@ const line = setup({
       next: "build",
     })),
     needRepair: assign({ role: "repair", verified: undefined }),
-    noteGates: update(["verified"], (line, { gates, flags }) => ({ gates, flags, verified: line.work?.commit })),
+    noteGates: update(["verified"], (line, { gates, flags, concerns }) => ({
+      gates,
+      flags,
+      concerns,
+      verified: line.work?.commit,
+    })),
+    askForApproval: assign(({ context: { concerns = [] } }) => ({
+      block: {
+        kind: "approval",
+        reason: `it waits for your approval: ${listSome(
+          concerns.map(({ text }) => text),
+          3,
+        )}`,
+      },
+    })),
+    allowConcerns: assign(({ context }) => ({
+      ...allow(context, context.concerns?.map(({ key }) => key) ?? []),
+      concerns: undefined,
+    })),
+    // The gates and the review are still to come.
+    allowFindings: assign(({ context }) => ({
+      ...allow(context, openFindings(context)),
+      setbacks: [],
+      next: "verify",
+    })),
     askIfUnchanged: assign(({ context }) => ({
       block: { kind: "unchanged", reason: `the builder changed nothing, and says: ${context.report?.unchanged}` },
     })),
@@ -105,6 +155,7 @@ const line = setup({
       block: { kind: "passing", reason: `no verdict in ${REVIEW_TRIES} reviews: ${why}` },
     })),
     noteLanding: update(["landed"], (line, { gates }) => ({ gates, wordsMerged: line.words.length })),
+    noteDoneElsewhere: assign(({ context }) => ({ wordsMerged: context.words.length })),
     noteFound: assign({ wordsMerged: 0 }),
     copyLine: update(["mirrored"], ({ limit, step, ...old }, { line: { state: _, ...line } }) => {
       const cleared = Object.fromEntries(Object.keys(old).map((key) => [key, undefined]));
@@ -119,14 +170,20 @@ const line = setup({
       verified: undefined,
       next: "build",
     })),
-    overrule: assign(({ context: { reviews, verified = "" } }) => ({
-      reviews: [
-        ...reviews,
-        { commit: verified, verdict: "approve", findings: [], mutations: [], observed: [], by: "person" },
-      ],
-      setbacks: [],
-      next: "landing",
-    })),
+    overrule: assign(({ context: { reviews, verified = "" } }) => {
+      const last = reviews.at(-1);
+      const own: Review = {
+        commit: verified,
+        verdict: "approve",
+        findings: [],
+        mutations: [],
+        observed: [],
+        by: "person",
+      };
+      // A reviewer's approval of the same commit stands, with its evidence.
+      const isApproved = last?.commit === verified && last.verdict === "approve";
+      return { reviews: isApproved ? reviews : [...reviews, own], setbacks: [], next: "landing" };
+    }),
     forgetVerified: assign({ verified: undefined }),
     // It may now own other paths or come after other lines, so it queues again, and finished work is judged again.
     takeUpEdit: assign(({ context }) => ({
@@ -135,8 +192,9 @@ const line = setup({
       next: context.next === "build" ? "build" : "verify",
     })),
     noteDrop: update(["drop", "undone"], (line, event) => {
-      const dropReason = event.type === "drop" ? event.reason : "undone";
-      return { dropReason, wordsMerged: dropReason === "undone" ? undefined : line.wordsMerged };
+      const dropReason = event.type === "drop" ? event.reason : UNDONE;
+      const report = dropReason === UNDONE ? undefined : line.report;
+      return { dropReason, report, wordsMerged: undefined, asMerged: undefined };
     }),
   },
 });
@@ -153,9 +211,13 @@ const faulted = sendBack("forgetVerified", "noteSetback");
 const excused = { actions: "excuse" } as const;
 // The bounds on free retries are for one sitting: last night's wait says nothing about tonight's.
 const resume = { guard: "hasStalled", actions: "forgetStalls" } as const;
-const drop = { target: "dropped", actions: "noteDrop" } as const;
+const drop = [
+  { guard: "dropsFollowUp", target: "merged", actions: "backToMerged" },
+  { target: "dropped", actions: "noteDrop" },
+] as const;
 const block = { target: "blocked", actions: ["keepWork", "noteBlock"] } as const;
-const overrule = { guard: "passedGates", target: "waiting", actions: "overrule" } as const;
+const overrule = { guard: "passedGates", target: "waiting", actions: ["overrule", "allowConcerns"] } as const;
+const approve = [overrule, { guard: "hasOpenFindings", target: "waiting", actions: "allowFindings" }] as const;
 const claim = { target: "claimed", actions: ["beginAttempt", "hold"] } as const;
 const requeue = { target: "waiting", actions: "takeUpEdit" } as const;
 
@@ -211,7 +273,7 @@ export const lineMachine = line.createMachine({
         retry: { actions: "renewAttempts" },
         resume,
         excused,
-        approve: overrule,
+        approve,
         claim,
         block,
         drop,
@@ -233,6 +295,7 @@ export const lineMachine = line.createMachine({
         verified: [
           { guard: when("isJudgedBy", "reviewer"), target: "review", actions: "noteGates" },
           { guard: when("isJudgedBy", "person"), target: "blocked", actions: ["noteGates", "askIfUnchanged"] },
+          { guard: "raisesConcerns", target: "blocked", actions: ["noteGates", "askForApproval"] },
           { target: "landing", actions: "noteGates" },
         ],
         faulted,
@@ -245,6 +308,7 @@ export const lineMachine = line.createMachine({
       on: {
         reviewed: [
           { guard: "isStale", target: "verify" },
+          { guard: "isApprovedWithConcerns", target: "blocked", actions: ["noteReview", "askForApproval"] },
           { guard: "isApproved", target: "landing", actions: "noteReview" },
           ...sendBack("noteReview", "noteRejection"),
         ],
@@ -274,7 +338,7 @@ export const lineMachine = line.createMachine({
       },
     },
     merged: {
-      entry: ["letGo", "clearBlock"],
+      entry: ["letGo", "clearBlock", "forgetFollowUp"],
       on: {
         tell: { target: "waiting", actions: ["startOver", "renewAttempts", "noteWords"] },
         edited: { target: "blocked", actions: "noteEdit" },
@@ -287,7 +351,10 @@ export const lineMachine = line.createMachine({
         built: { target: "verify", actions: ["keepWork", "keepReport", "clearSetbacks"] },
         interrupted: { target: "waiting", actions: ["keepWork", "letGo", when("goOnWith", "build")] },
         block,
-        drop: { guard: "isHeldElsewhere", ...drop },
+        drop: [
+          { guard: and([not("isHeldHere"), "dropsFollowUp"]), target: "merged", actions: "backToMerged" },
+          { guard: not("isHeldHere"), target: "dropped", actions: "noteDrop" },
+        ],
       },
     },
     blocked: {
@@ -309,12 +376,16 @@ export const lineMachine = line.createMachine({
         ],
         approve: [
           { guard: when("isBlockedBy", "edited"), target: "merged" },
-          overrule,
-          { guard: "isUntouchedManual", target: "merged" },
+          ...approve,
+          { guard: "isUntouchedManual", target: "merged", actions: "noteDoneElsewhere" },
         ],
         edited: [{ guard: when("isBlockedBy", "edited"), actions: "noteEdit" }, requeue],
         claim: [{ guard: when("isBlockedBy", "edited"), ...claim, actions: ["startOver", ...claim.actions] }, claim],
-        drop: [{ guard: when("isBlockedBy", "edited"), ...drop, actions: ["startOver", "noteDrop"] }, drop],
+        drop: [
+          { guard: and([when("isBlockedBy", "edited"), "dropsFollowUp"]), target: "merged" },
+          { guard: when("isBlockedBy", "edited"), target: "dropped", actions: ["startOver", "noteDrop"] },
+          ...drop,
+        ],
       },
     },
     failed: {
@@ -324,7 +395,7 @@ export const lineMachine = line.createMachine({
         retry: { target: "waiting", actions: "renewAttempts" },
         excused: { target: "waiting", actions: "excuse" },
         edited: { target: "waiting", actions: ["renewAttempts", "takeUpEdit"] },
-        approve: overrule,
+        approve,
         claim,
         drop,
       },

@@ -1,5 +1,5 @@
 import type { Finding } from "../briefs/results.js";
-import type { GateFailure, Setback } from "../briefs/setbacks.js";
+import type { Concern, GateFailure, Setback } from "../briefs/setbacks.js";
 
 export type LineState =
   | "waiting"
@@ -21,11 +21,22 @@ export interface Conflict {
   oid?: string | undefined;
 }
 
+/** A line's work as it was before a session set out to fit it to a later tip. */
+export interface EarlierWork {
+  baseline: string;
+  commit: string;
+  /** It had been accepted, and its landing failed. */
+  isAccepted: boolean;
+  /** How many `words` the line had then. */
+  words: number;
+}
+
 /** Where an attempt starts, and the ref that will hold whatever it writes. */
 export interface Attempt {
   baseline: string;
   ref: string;
   conflicts: Conflict[];
+  earlier?: EarlierWork | undefined;
   /** Where a person who has claimed the line works. */
   worktree?: string;
   /** That worktree's own port and Compose name, as the brief gives them. */
@@ -39,6 +50,16 @@ export interface Work {
   files: string[];
   /** Those that it has left as the merge made them. */
   conflicts: Conflict[];
+  earlier?: EarlierWork | undefined;
+  ignored?: IgnoredWork | undefined;
+}
+
+/** New files that an ignore rule kept out of a snapshot. */
+export interface IgnoredWork {
+  /** The snapshot with those files, less the ones that are `tooLarge`. */
+  commit: string;
+  paths: string[];
+  tooLarge: string[];
 }
 
 /** What a builder said. None of it is believed, and the reviewer sees only `unchanged`. */
@@ -61,7 +82,7 @@ export interface GatePass {
 
 /** Something in a change that a reviewer and the user should look at. */
 export interface Flag {
-  kind: "tests" | "gates" | "deletion" | "dependency";
+  kind: "tests" | "gates" | "suppression" | "deletion" | "dependency" | "ignored" | "overruled";
   text: string;
 }
 
@@ -91,7 +112,7 @@ interface Words {
 
 /** Why a line needs a person. A `passing` cause, such as a failed setup, is tried again when the run resumes. */
 export interface Block {
-  kind: "question" | "unchanged" | "manual" | "edited" | "unsaved" | "passing";
+  kind: "question" | "unchanged" | "approval" | "manual" | "edited" | "unsaved" | "passing";
   reason: string;
   output?: string | undefined;
   /** The runner whose trouble it was. When that one works again, so may the line. */
@@ -132,12 +153,18 @@ export interface Line {
   verified?: string | undefined;
   gates: GatePass[];
   flags: Flag[];
+  /** What a person must approve in the verified work before it lands. */
+  concerns?: Concern[] | undefined;
+  /** The keys of the concerns and findings that a person has let through. */
+  allowed?: string[] | undefined;
   reviews: Review[];
   /** What the next brief must put right. */
   setbacks: Setback[];
   words: Words[];
   /** How many of `words` were already met by merged work. Unset until the line has merged once. */
   wordsMerged?: number | undefined;
+  /** While a follow-up is open: the line as it merged, which it is again if the follow-up is dropped. */
+  asMerged?: Pick<Line, "work" | "report" | "verified" | "gates" | "flags" | "reviews" | "used"> | undefined;
   block?: Block | undefined;
   dropReason?: string | undefined;
   /** Of a line that another clone holds: why it has stopped there, if it has. */
@@ -154,7 +181,13 @@ export type LineEvent =
   | { type: "stalled"; stall: Stall; work?: Work | undefined }
   /** Sessions that were charged to the line turn out to be its runner's fault. */
   | { type: "excused"; attempts: number }
-  | { type: "verified"; gates: GatePass[]; flags: Flag[]; judge: "reviewer" | "person" | "nobody" }
+  | {
+      type: "verified";
+      gates: GatePass[];
+      flags: Flag[];
+      concerns?: Concern[];
+      judge: "reviewer" | "person" | "nobody";
+    }
   | { type: "faulted"; setback: Setback }
   | { type: "reviewed"; review: Review }
   | { type: "garbled"; why: string }
@@ -201,6 +234,12 @@ export function unmergedWork({ state, block, work }: Line): Work | undefined {
   return state === "merged" || block?.kind === "edited" ? undefined : work;
 }
 
+/** The findings that it was last sent back for, if they are such that a person may overrule them. */
+export function openFindings({ setbacks, work }: Pick<Line, "setbacks" | "work">): string[] {
+  return (work && setbacks.at(-1)?.findings) ?? [];
+}
+
+export const UNDONE = "undone";
 export const REMOVED = "removed from the plan";
 
 export function isRemoved({ state, dropReason }: Line): boolean {

@@ -19,7 +19,7 @@ export type { LineDraft, PlanDraft } from "./plan-files/keep-plan.js";
 export type { LineEdit } from "./plan-files/splice-lines.js";
 export type { PlanEvent, PlanOptions, PlanOutcome } from "./planning/options.js";
 export { type OpenOptions, Project } from "./project.js";
-export type { Run, Watch } from "./run.js";
+export type { DeliverRequest, Run, Watch } from "./run.js";
 export type { StartOptions } from "./starting/intent.js";
 export type { ReviewOptions } from "./starting/own-work.js";
 export type { HandOver } from "./unattended/detach.js";

@@ -20,7 +20,8 @@ export function commandRunner({
     const { ending, exitCode, output } = await runInSlot(slot, command, base, { ...options, timeoutMs });
     if (ending === "passed") return undefined;
     if (limits.wasDiskLowSince(startedAt)) throw new Error(`${command} failed on a full disk.`);
-    const how = ending === "timeout" ? `timed out after ${duration(timeoutMs)}` : `exit code ${exitCode}`;
-    return { command, output: `${tellingPart(await secrets.scrub(output))}\n[${how}]`.trimStart() };
+    const timedOutAfter = ending === "timeout" ? duration(timeoutMs) : undefined;
+    const how = timedOutAfter ? `timed out after ${timedOutAfter}` : `exit code ${exitCode}`;
+    return { command, output: `${tellingPart(await secrets.scrub(output))}\n[${how}]`.trimStart(), timedOutAfter };
   };
 }

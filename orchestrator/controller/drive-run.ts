@@ -89,6 +89,14 @@ async function driveLines(controller: Controller, { reload }: Intent): Promise<v
     github?.poll();
     controller.tick();
   };
+  // An error that left a timer would end the process with its sessions still running.
+  const pollOrFail = (): void => {
+    try {
+      poll();
+    } catch (error) {
+      controller.fail(error);
+    }
+  };
   const refresh = (): void => controller.startChore("board", async () => board.write(true));
   const lookAround = async (): Promise<void> => {
     await team?.sync().catch(unlessUnreachable);
@@ -96,7 +104,7 @@ async function driveLines(controller: Controller, { reload }: Intent): Promise<v
     for (const place of all) if (place.run.settings.deliver !== "files") await findArrivals(place, controller.signal);
   };
   const timers = [
-    setInterval(poll, POLL_MS),
+    setInterval(pollOrFail, POLL_MS),
     setInterval(() => controller.startChore("others", lookAround), OTHERS_POLL_MS),
     setInterval(refresh, BOARD_FILES_MS),
   ];

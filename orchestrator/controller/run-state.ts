@@ -68,9 +68,9 @@ export class RunState {
   }
 
   /** The other repositories' tips. A gate can see them, so its pass holds only beside the same ones. */
-  get surroundings(): string {
+  surroundings(beside: Record<string, string> = {}): string {
     return placesOf(this.shared.stored)
-      .flatMap(([repo, { tip }]) => (repo === this.ledger.repo ? [] : ` ${tip}`))
+      .flatMap(([repo, { checkout, tip }]) => (repo === this.ledger.repo ? [] : ` ${beside[checkout] ?? tip}`))
       .join("");
   }
 

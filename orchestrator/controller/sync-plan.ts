@@ -32,8 +32,9 @@ export function syncPlan(run: RunState, fromPlan: LineSpec[]): void {
   const planned = new Set(specs.map(({ id }) => id));
   const removed = [...stored.values()].filter(({ id }) => !planned.has(id));
   run.transaction(() => {
-    // What is left of a removed line waits for nothing, so that it cannot close a cycle with the new plan.
-    const all = [...specs, ...removed.map((spec) => ({ ...spec, after: [] }))];
+    // What is left of a removed line waits for nothing, so that it cannot close a cycle with the new plan,
+    // and its gates no longer hold for later landings.
+    const all = [...specs, ...removed.map((spec) => ({ ...spec, after: [], verify: [] }))];
     for (const [position, spec] of all.entries())
       run.ledger.saveSpec(spec, position, run.lines.get(spec.id) ?? newLine());
     run.load();

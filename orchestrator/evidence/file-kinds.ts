@@ -5,6 +5,9 @@ const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|__mocks__|testdata|e2e)\//i;
 const SNAPSHOT = /(^|\/)(__snapshots__|snapshots)\/|\.(snap|golden|ambr)$/;
 const SOURCE = /\.([cm]?[jt]sx?|py|go|rs|rb|java|kt|cs|php|swift|exs?|c|cc|cpp|sh)$/;
 const PROSE = /\.(md|mdx|rst|txt|adoc)$|(^|\/)(LICEN[CS]E|CHANGELOG|AUTHORS)[^/]*$/;
+const LOCKFILE = /(\.lockb?|[.-]lock\.(json|ya?ml)|(^|\/)(go\.sum|npm-shrinkwrap\.json))$/;
+const TOOL_MADE =
+  /(^|\/)(vendor|dist|generated|__generated__)\/|\.(min\.\w+|map|pb\.\w+|(gen|generated)\.\w+)$|_pb2\.pyi?$/;
 
 /** Files that decide what a test runner, a linter or a build does. */
 const CHECK_CONFIG = new RegExp(
@@ -27,6 +30,8 @@ export const isTestCase = (path: string): boolean => TEST_CASE.test(path) && !SN
 export const isSnapshot = (path: string): boolean => SNAPSHOT.test(path);
 export const isSource = (path: string): boolean => SOURCE.test(path);
 export const isProse = (path: string): boolean => PROSE.test(path);
+export const isLockfile = (path: string): boolean => LOCKFILE.test(path);
+export const looksGenerated = (path: string): boolean => isLockfile(path) || isSnapshot(path) || TOOL_MADE.test(path);
 export const isCheckConfig = (path: string): boolean => CHECK_CONFIG.test(path);
 
 /** Whether shell commands run this file as a program or a script, and do not merely read it. */

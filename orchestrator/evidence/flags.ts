@@ -22,12 +22,17 @@ const DATA_ROW = /^\s*[[{(].*["'\d].*[\]})],$/;
 /** Rust keeps unit tests in the file that they test. */
 const INLINE_TESTS = /#\[cfg\(test\)\]/;
 
+/** Comments and attributes that silence a linter, a type checker or a coverage tool. */
+const SUPPRESSION =
+  /@ts-(ignore|expect-error|nocheck)|\b(es|ox|style|ts)lint[-:](disable|ignore)|\b(biome|deno-lint|prettier)-ignore|\b(istanbul|c8|v8) ignore\b|\$Flow(FixMe|Ignore)|\bnoqa\b|\b(type|pyright|mypy|ty|pyre): ?ignore|\bpylint: ?disable|\bpragma: ?no cover|\b(nosec|nolint|nosemgrep|NOSONAR|NOLINT\w*)\b|\blint:(file-)?ignore|#!?\[(allow|expect)\(|@Suppress(Warnings|Lint)?\(|\b(rubocop|swiftlint|phpcs|credo):(disable|todo|ignore)|@(phpstan-ignore|psalm-suppress)|#pragma (warning[ (]+disable|(GCC|clang) diagnostic ignored)|\bshellcheck disable/;
+
 /** Signs that a change has made its checks easier, or brings more with it than it seems to. None of them is a fault. */
 export class FlagFinder {
   private readonly found: Flag[] = [];
   private readonly deletedFiles: string[] = [];
   private deletedLines = 0;
   private readonly addedObjects: Set<string | undefined>;
+  private readonly removedObjects: Set<string | undefined>;
 
   /** `commands` is the text of what the gates run, scripts included. */
   constructor(
@@ -35,9 +40,12 @@ export class FlagFinder {
     private readonly commands: string,
   ) {
     this.addedObjects = new Set(changes.filter(({ before }) => !before).map(({ after }) => after?.oid));
+    this.removedObjects = new Set(changes.filter(({ after }) => !after).map(({ before }) => before?.oid));
   }
 
-  look(edit: FileEdit): void {
+  /** Gives the flags that this file adds to the list. */
+  look(edit: FileEdit): Flag[] {
+    const known = this.found.length;
     const { path, before, after, oldText, newText, added, removed } = edit;
     const isMoved = !after && this.addedObjects.has(before?.oid);
     if (!after && !isMoved) this.deletedFiles.push(path);
@@ -54,6 +62,8 @@ export class FlagFinder {
       );
     }
     this.lookAtManifest(edit);
+    if (!isProse(path) && !this.removedObjects.has(after?.oid)) this.lookAtSuppressions(edit);
+    return this.found.slice(known);
   }
 
   list(): Flag[] {
@@ -102,6 +112,18 @@ export class FlagFinder {
     const values = changed.filter((line) => /\w/.test(line) && isValue(line));
     if (isUnexplained && values.length > 0)
       this.add("tests", `${path}: a value in an existing test was changed: ${quote(values)}`);
+  }
+
+  private lookAtSuppressions({ path, added, removed }: FileEdit): void {
+    const silencing = (lines: string[]): string[] => lines.filter((line) => SUPPRESSION.test(line));
+    // An edit to the code in front of a suppression does not make that a new one.
+    const directives = (lines: string[]): string =>
+      silencing(lines)
+        .map((line) => line.slice(line.search(SUPPRESSION)))
+        .join("\n");
+    const fresh = compareLines(directives(removed), directives(added)).added;
+    if (fresh.length > 0)
+      this.add("suppression", `${path}: ${plural(fresh.length, "suppression")} added: ${quote(fresh)}`);
   }
 
   private lookAtManifest({ path, before, oldText, newText }: FileEdit): void {

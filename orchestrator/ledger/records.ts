@@ -232,6 +232,8 @@ export interface Granted {
   isDriven?: boolean;
   /** Another clone holds the line, and will carry the request out. */
   passedTo?: string;
+  /** What the asker should know about how the request was taken. */
+  warnings?: string[];
   /** Of a claim. */
   worktree?: string;
   brief?: string;

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Decision, LineSpec } from "../../briefs/plan.js";
+import type { TreeFailure } from "../../machines/greens-needed.js";
 import type { Line } from "../../machines/line.js";
 import { inPlace } from "./places.js";
 import type { Answer, Landing, Request, RunEvent, RunRecord, SessionRecord, StoredLine } from "./records.js";
@@ -130,7 +131,31 @@ export class RunLedger {
 
   flakyGates(): { command: string; times: number }[] {
     const sql = "SELECT command, count(*) AS times FROM passes WHERE run = ? AND flaky GROUP BY 1 ORDER BY 2 DESC";
-    return this.db.all(sql, this.id);
+    return this.db.all(sql, this.place);
+  }
+
+  forgetPass(tree: string, command: string): void {
+    this.db.run("DELETE FROM passes WHERE run = ? AND tree = ? AND command = ?", this.place, tree, command);
+  }
+
+  /** Every tree that a gate has been red on. */
+  failures(command: string): TreeFailure[] {
+    const sql = `SELECT tree, lines, intermittent, flaky IS NOT NULL AS passed FROM failures
+      LEFT JOIN passes USING (run, tree, command) WHERE run = ? AND command = ?`;
+    return this.db
+      .all<{ tree: string; lines: string; intermittent: number; passed: number }>(sql, this.place, command)
+      .map(({ tree, lines, intermittent, passed }) => ({
+        tree,
+        lines: this.db.parse<string[]>(lines),
+        isIntermittent: intermittent === 1,
+        hasPassed: passed === 1,
+      }));
+  }
+
+  addFailure(command: string, { tree, lines, isIntermittent }: Omit<TreeFailure, "hasPassed">): void {
+    const sql = `INSERT INTO failures VALUES (?, ?, ?, ?, ?)
+      ON CONFLICT DO UPDATE SET intermittent = max(intermittent, excluded.intermittent)`;
+    this.db.run(sql, this.place, command, tree, JSON.stringify(lines), Number(isIntermittent));
   }
 
   addEvent(event: RunEvent): void {
@@ -166,7 +191,7 @@ export class RunLedger {
         id,
         this.id,
       )
-      .map((row) => ({ id: row.id, event: JSON.parse(row.data) }));
+      .map((row) => ({ id: row.id, event: this.db.parse<RunEvent>(row.data) }));
   }
 
   /** One line's events or, with no line, those of the run as a whole. */
@@ -198,7 +223,7 @@ export class RunLedger {
   nextRequest(): { id: number; request: Request } | undefined {
     const sql = "SELECT id, data FROM requests WHERE run = ? AND answer IS NULL AND data != ? ORDER BY id LIMIT 1";
     const [row] = this.db.all<{ id: number; data: string }>(sql, this.id, STOP);
-    return row && { id: row.id, request: JSON.parse(row.data) };
+    return row && { id: row.id, request: this.db.parse<Request>(row.data) };
   }
 
   stopRequests(): number[] {

@@ -78,11 +78,12 @@ function advice({ lines, checkpoint, delivery, live, exitCode, isIdle, next }: R
   const isOffered = (words: RegExp): boolean => !live && next.some(({ command }) => words.test(command));
   const steps = [
     stuck.some(({ question }) => question) && "answer with tell. Ask the user unless their words settle it.",
-    stuck.some(({ question, blockedBy }) => !question && blockedBy !== "manual") &&
+    stuck.some(({ question, blockedBy }) => !question && blockedBy !== "manual" && blockedBy !== "approval") &&
       "inspect the stuck lines, then tell, or steer them.",
     stuck.some(({ blockedBy }) => blockedBy === "manual") &&
       "tell the user which lines are theirs to do, and steer approve each that they have done.",
-    checkpoint && "show the user the diff, and steer approve once they agree.",
+    (checkpoint || stuck.some(({ blockedBy }) => blockedBy === "approval")) &&
+      "show the user the diff, and steer approve once they agree.",
     delivery.held ? "tell the user what holds the delivery, then deliver." : isOffered(/ deliver$/) && "deliver.",
     isOffered(/ run --budget /) && 'if the user allows more, start it again with a larger "budget" in settings.',
     isOffered(/ run$/) && "steer resume goes on with the lines that can.",

@@ -12,6 +12,7 @@ export function lineReport(report: LineReport): string {
     Output: report.output,
     Attempts: `${report.attempts}, and ${report.repairs} to repair`,
     Summary: report.summary,
+    Assumed: report.assumptions.join("\n"),
     Findings: report.findings.map(describeFinding).join("\n"),
     Flags: report.flags.map(({ text }) => text).join("\n"),
     "Gates passed": report.gates.map(({ command }) => command).join("\n"),

@@ -78,7 +78,9 @@ export function describeChange({ event, from, state, role, attempt }: LineChange
     case "tell":
       return { tone: "plain", step: "person", text: `said: ${event.text}` };
     case "drop":
-      return { tone: "plain", step: "dropped", text: event.reason };
+      return state === "merged"
+        ? { tone: "plain", step: "merged", text: `its follow-up was ${event.reason}; what had merged stays` }
+        : { tone: "plain", step: "dropped", text: event.reason };
     case "retry":
     case "approve":
     case "claim":

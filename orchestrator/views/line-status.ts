@@ -1,7 +1,8 @@
 import type { Finding } from "../../briefs/results.js";
 import { listSome } from "../../briefs/text.js";
-import type { Block, Line, LineState, Review } from "../../machines/line.js";
+import { type Block, type Line, type LineState, openFindings, type Review } from "../../machines/line.js";
 import { describeWait, type Wait } from "../../machines/scheduler.js";
+import { ignoredFlags } from "../evidence/ignored-flags.js";
 import type { RunRecord, SessionRecord, StoredLine } from "../ledger/records.js";
 import { type Cost, costOf } from "./cost.js";
 
@@ -40,6 +41,10 @@ export interface LineStatus {
   approvedBy: string | null;
   /** Its latest work has passed verify, so a person can approve it. */
   isVerified: boolean;
+  /** It was sent back for a secret or a conflict marker, which `approve` overrules. */
+  canOverrule: boolean;
+  /** What its builders took for granted, for a person to confirm. */
+  assumptions: string[];
   ideas: string[];
   cost: Cost;
 }
@@ -74,7 +79,7 @@ export function lineStatus(
     findings: review?.findings ?? [],
     files: work?.files ?? [],
     gates: line.gates,
-    flags: line.flags,
+    flags: line.flags.length > 0 || !work ? line.flags : ignoredFlags(work),
     mutations: review?.mutations ?? [],
     unprovenMutations: spec.mutations.filter(
       (declared) => !review?.mutations.some(({ description, caughtBy }) => description === declared && caughtBy),
@@ -82,6 +87,8 @@ export function lineStatus(
     observed: review?.observed ?? [],
     approvedBy: review?.verdict === "approve" && review.commit === work?.commit ? review.by : null,
     isVerified: work !== undefined && line.verified === work.commit,
+    canOverrule: openFindings(line).length > 0,
+    assumptions: report?.assumptions ?? [],
     ideas: report?.ideas ?? [],
     cost: costOf(sessions),
   };

@@ -1,6 +1,8 @@
 import type { LineSpec } from "../../briefs/plan.js";
+import { describeFailure } from "../../briefs/setbacks.js";
 import { listSome } from "../../briefs/text.js";
 import { dependentsOf, downstream } from "../../machines/order.js";
+import { isRed } from "./last-check.js";
 import type { LineStatus } from "./line-status.js";
 import { commandsFor } from "./next-commands.js";
 import type { RunStatus } from "./status.js";
@@ -71,9 +73,9 @@ export function needsOf(status: RunStatus, { specs, milestones, selector, onlyJu
   } else if (!status.delivered && offered("deliver").length > 0)
     add(null, "Merged work is not delivered", [], offered("deliver"));
   if (delivery.marked.length > 0) add(null, `Conflict markers are in ${listSome(delivery.marked)}`, [], ["git diff"]);
-  if (typeof delivery.withUserEdits === "object" && delivery.withUserEdits) {
-    const gate = delivery.withUserEdits.command;
-    add(null, `Together with the edits that you made meanwhile, ${gate} fails`, [], [gate]);
+  if (isRed(delivery.withUserEdits)) {
+    const text = `Together with the edits that you made meanwhile, ${describeFailure(delivery.withUserEdits)}`;
+    add(null, text, [], [delivery.withUserEdits.command, ...offered("deliver")]);
   }
   const stalled = status.lines.filter(({ id }) => open.has(id) && !explained.has(id));
   if (stalled.length > 0 && offered("run").length > 0) {

@@ -1,5 +1,6 @@
 import { quote } from "shell-quote";
 import type { Origin } from "../ledger/records.js";
+import { isRed } from "./last-check.js";
 import type { LineStatus } from "./line-status.js";
 import type { RunStatus } from "./status.js";
 
@@ -39,6 +40,11 @@ export function nextCommands(
   for (const id of stranded.map(({ line }) => line)) add(`drop ${id}`, "give it up too");
   if (status.checkpoint) add(`approve ${status.checkpoint}`, "pass the checkpoint");
   if (isPending && !status.live) add("deliver", "deliver what has merged");
+  if (isRed(status.delivery.withUserEdits) && !status.live) {
+    add("deliver", "check your files again, once you have mended them");
+    add(`tell${isSingle ? "" : " LINE"} "…"`, "have an agent mend them");
+    add("undo", "take the change back out");
+  }
   if (status.delivery.held?.files.length && status.delivery.mode === "files")
     add("deliver --markers", "write conflicts into the files");
   if (spentBudget !== undefined)
@@ -71,11 +77,14 @@ export function nextCommands(
 }
 
 export function commandsFor(
-  { id, state, blockedBy, isVerified, holder }: LineStatus,
+  { id, state, blockedBy, isVerified, canOverrule, holder }: LineStatus,
   line: string,
 ): [string, string][] {
   const retry: [string, string] = [`retry ${id}`, "give it fresh attempts"];
   const approve: [string, string] = [`approve ${id}`, "merge it on your own judgement"];
+  const overrule: [string, string][] = canOverrule
+    ? [[`approve ${id}`, "overrule that finding, if it is meant to be there"]]
+    : [];
   if (holder && !holder.isMine) return holder.isStale ? [[`release ${id} --force`, `free it from ${holder.name}`]] : [];
   if (state === "claimed") return [[`release ${id} --done`, "hand it in"]];
   if (state === "failed") {
@@ -83,12 +92,18 @@ export function commandsFor(
       [`show${line}`, "see why it failed"],
       [`tell${line} "…"`, "give it a hint, and go on"],
       retry,
-      ...(isVerified ? [approve] : []),
+      ...(isVerified ? [approve] : overrule),
     ];
   }
   switch (blockedBy) {
     case "question":
-      return [[`tell${line} "…"`, "answer its question"]];
+      return [[`tell${line} "…"`, "answer its question"], ...overrule];
+    case "approval":
+      return [
+        [`diff${line}`, "read the change"],
+        [`approve ${id}`, "let it merge"],
+        [`tell${line} "…"`, "have it changed"],
+      ];
     case "unchanged":
       return [
         [`approve ${id}`, "agree that nothing needs to change"],

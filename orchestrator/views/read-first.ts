@@ -1,5 +1,6 @@
 import picomatch from "picomatch";
 import { listSome } from "../../briefs/text.js";
+import { isLockfile } from "../evidence/file-kinds.js";
 import type { StoredLine } from "../ledger/records.js";
 
 /** Something about a merged line that no gate can judge. */
@@ -10,7 +11,6 @@ export interface Pointer {
 }
 
 const MIGRATION = /(^|\/)(migrations?|migrate|alembic\/versions|db\/changelog)\/|(^|\/)V\d[\d._]*__[^/]+\.sql$/i;
-const LOCKFILE = /(\.lockb?|[.-]lock\.(json|ya?ml)|(^|\/)(go\.sum|npm-shrinkwrap\.json))$/;
 
 /** `generated` holds the globs of `regenerate`. */
 export function pointersOf(stored: StoredLine[], generated: string[]): Pointer[] {
@@ -26,7 +26,7 @@ export function pointersOf(stored: StoredLine[], generated: string[]): Pointer[]
   return [
     ...each("flag", ({ flags }) => flags.map(({ text }) => text)),
     ...files("migration", (path) => MIGRATION.test(path)),
-    ...files("lockfile", (path) => LOCKFILE.test(path) || isGenerated(path)),
+    ...files("lockfile", (path) => isLockfile(path) || isGenerated(path)),
     ...each("assumption", ({ report }) => report?.assumptions ?? []),
   ];
 }

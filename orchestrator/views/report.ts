@@ -56,7 +56,7 @@ export function readReport(
     stored: ledger.lines(),
     timeline: readTimeline(ledger, live),
     events: ledger.eventsOf(),
-    flaky: ledger.flakyGates(),
+    flaky: placesOf(ledger.record()).flatMap(([name]) => ledger.in(name).flakyGates()),
   }));
   const { run, goal, exitCode, cost, lines } = status;
   const merged = lines.filter(({ state }) => state === "merged");

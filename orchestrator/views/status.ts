@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import type { GateFailure } from "../../briefs/setbacks.js";
 import type { DeliveryMode } from "../../briefs/settings.js";
 import { isSettled } from "../../machines/line.js";
 import { byPriority } from "../../machines/order.js";
@@ -14,6 +13,7 @@ import type { RunLedger } from "../ledger/run-ledger.js";
 import type { BranchFate } from "./branch-fate.js";
 import { type Cost, costOf } from "./cost.js";
 import { destinationOf } from "./destination.js";
+import { isRed, type LastCheck, lastCheckOf } from "./last-check.js";
 import { type LineStatus, lineStatus, reasonOf } from "./line-status.js";
 import { afterReview, type NextCommand, nextCommands } from "./next-commands.js";
 
@@ -44,7 +44,7 @@ export interface RunStatus {
     /** Files that have conflict markers. */
     marked: string[];
     /** What the gates made of the delivered files together with the user's later edits. */
-    withUserEdits: "passed" | "unchecked" | GateFailure | null;
+    withUserEdits: LastCheck;
   };
   /** The milestone that waits for a person. */
   checkpoint: string | null;
@@ -105,7 +105,7 @@ export function readStatus(
       pullRequests: pullRequestsOf(record),
       held: heldIn(record) ?? null,
       marked: mode === "files" ? stillMarked(record) : [],
-      withUserEdits: mode === "files" && record.withUserEdits ? (record.withUserEdits.gates ?? "unchecked") : null,
+      withUserEdits: lastCheckOf(record),
     },
     checkpoint: isOpen ? (waitingCheckpoint(board) ?? null) : null,
     exitCode: exitCodeOf(record, stored),
@@ -144,7 +144,7 @@ export function readStatus(
 function planToRestart(record: RunRecord, lines: LineStatus[]): string | undefined {
   const { planPath, settings, landings, front, redBaseline } = record;
   if (!["branch", "pr"].includes(settings.deliver) || landings > 0 || settings.team || front) return undefined;
-  const isBroken = redBaseline?.isMended === false || lines.some(({ reason }) => reason?.startsWith("setup failed"));
+  const isBroken = redBaseline?.isMended === false || lines.some(({ reason }) => reason?.startsWith("setup "));
   return isBroken && planPath && issueLabelOf(planPath) === undefined ? planPath : undefined;
 }
 
@@ -180,5 +180,6 @@ function boardOf(record: RunRecord, stored: StoredLine[], sessions: Map<string, 
 function exitCodeOf(record: RunRecord, stored: StoredLine[]): RunStatus["exitCode"] {
   const selected = stored.filter(({ spec }) => record.milestone === undefined || spec.milestone === record.milestone);
   if (selected.some(({ line }) => line.state === "failed")) return 1;
-  return selected.every(({ line }) => isSettled(line)) && isAllDelivered(record) ? 0 : 3;
+  const isDone = selected.every(({ line }) => isSettled(line)) && isAllDelivered(record);
+  return isDone && !isRed(lastCheckOf(record)) ? 0 : 3;
 }

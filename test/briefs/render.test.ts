@@ -36,14 +36,21 @@ const review: ReviewFacts = {
   resultPath: "/verdicts/result.json",
   baseline: "aaa",
   commit: "ccc",
-  diff: "--- a/api.ts\n+++ b/api.ts\n@@ -1 +1 @@\n-old\n+new\n",
+  diff: [
+    {
+      path: "api.ts",
+      how: "changed",
+      isGenerated: false,
+      patch: "--- a/api.ts\n+++ b/api.ts\n@@ -1 +1 @@\n-old\n+new\n",
+    },
+  ],
   gates: [
     { command: "npm run lint", flaky: false },
     { command: "npm test", flaky: true },
   ],
   flags: ["test/api.test.ts: 1 test removed"],
   earlier: [{ text: "No header row", file: "api.ts", line: 3 }, { text: "No test" }],
-  sinceEarlier: "+new\n",
+  sinceEarlier: [{ path: "api.ts", how: "changed", isGenerated: false, patch: "+new\n" }],
   mutations: [],
   ownMutations: false,
   observations: [],
@@ -94,7 +101,7 @@ test.each(
     "review-unchanged": reviewBrief(oneShot, {
       ...review,
       resultPath: undefined,
-      diff: "",
+      diff: [],
       gates: [],
       flags: [],
       earlier: [],

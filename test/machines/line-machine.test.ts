@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { getAdjacencyMap, toDirectedGraph } from "xstate/graph";
 import { LONGEST_WAIT_MS } from "../../machines/brakes.js";
-import { type Line, type LineEvent, newLine } from "../../machines/line.js";
+import { type Line, type LineEvent, newLine, openFindings, UNDONE } from "../../machines/line.js";
 import { advance, lineMachine } from "../../machines/line-machine.js";
 
 const LIMIT = 2;
@@ -55,9 +55,23 @@ function eventsFor(line: Omit<Line, "state">): LineEvent[] {
     { type: "landed", gates: [] },
     { type: "tell", text: "Words" },
     { type: "drop", reason: "" },
+    { type: "drop", reason: UNDONE },
+    { type: "faulted", setback: { ...setback, kind: "secret", findings: ["key"] } },
+    ...(["reviewer", "nobody"] as const).map((judge) => ({
+      type: "verified" as const,
+      gates: [],
+      flags: [],
+      concerns: [{ key: "key", text: "" }],
+      judge,
+    })),
     // Another clone takes a line that has not begun here.
     ...(!line.holding && !line.work && !line.block
-      ? [{ type: "mirrored" as const, line: { ...newLine(), state: "claimed" as const, holding: true } }]
+      ? [
+          {
+            type: "mirrored" as const,
+            line: { ...newLine(), state: "claimed" as const, holding: true, wordsMerged: line.wordsMerged },
+          },
+        ]
       : []),
   ];
 }
@@ -74,6 +88,9 @@ const keyOf = (line: Line) =>
     isVerified(line),
     line.stalls !== undefined,
     line.attempt !== undefined,
+    line.wordsMerged !== undefined,
+    isVerified(line) && Boolean(line.concerns),
+    line.next === "build" && openFindings(line).length > 0,
   ]);
 
 const graph = getAdjacencyMap(lineMachine, {
@@ -115,22 +132,35 @@ test("only verified work is reviewed or lands", () => {
   );
 });
 
-test("a line merges only by landing, unless the branch has it or a person passes one that has nothing to land", () => {
+test("a line merges only by landing, unless the tip has it or a person passes one that has nothing to land", () => {
   always(
     ({ from, to }) => to.state === "merged" && from.state !== "landing",
     ({ from, event }) =>
-      event.type === "found" || (event.type === "approve" && (from.block.kind === "edited" || !from.work)),
+      event.type === "found" ||
+      (event.type === "drop" && from.wordsMerged !== undefined) ||
+      (event.type === "approve" && (from.block.kind === "edited" || !from.work)),
   );
 });
 
 test("an approval never passes a red gate, or another commit than the one that was seen", () => {
   always(
-    ({ event }) => ["faulted", "bounced"].includes(event.type),
+    ({ event }) => ["faulted", "bounced"].includes(event.type) && !event.setback.findings,
     ({ to }) => advance(to, { type: "approve" }, LIMIT) === undefined,
   );
   always(
     ({ event }) => event.type === "reviewed" && event.review.commit === "stale",
     ({ to }) => to.state === "verify",
+  );
+});
+
+test("work with a concern lands only after a person has approved it", () => {
+  always(
+    ({ to }) => to.state === "landing",
+    ({ to }) => !to.concerns,
+  );
+  always(
+    ({ from, to }) => Boolean(from.concerns) && !to.concerns,
+    ({ event }) => ["approve", "verified", "mirrored"].includes(event.type),
   );
 });
 

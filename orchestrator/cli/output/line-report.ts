@@ -19,6 +19,7 @@ export function reportRows(report: LineReport): string[] {
     ...field("Attempts", `${attempts}${repairs > 0 ? `, and ${repairs} to repair` : ""}`),
     ...field("Acceptance", spec.accept.join("\n")),
     ...field("Summary", report.summary),
+    ...field("Assumed", report.assumptions.join("\n")),
     ...field("Work", commit && baseline && `${shortId(commit)}, on the baseline ${shortId(baseline)}`),
     ...field("Files", listSome(report.files, 40)),
     ...field(

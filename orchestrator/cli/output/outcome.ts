@@ -1,4 +1,4 @@
-import { describeFinding } from "../../../briefs/setbacks.js";
+import { describeFailure, describeFinding } from "../../../briefs/setbacks.js";
 import { listSome, plural } from "../../../briefs/text.js";
 import type { Granted, Held, LineStatus, RunStatus } from "../../index.js";
 import { assurance } from "../../views/assurance.js";
@@ -13,9 +13,8 @@ export function printOutcome(status: RunStatus, wasInterrupted: boolean): void {
   const merged = status.lines.filter(({ state }) => state === "merged");
   const [only] = status.lines.length === 1 ? status.lines : [];
   const files = [...new Set((only ? [only] : merged).flatMap((line) => line.files))];
-  const notes = merged.flatMap(({ id, findings }) =>
-    findings.map((finding) => `${only ? "" : `${id}: `}${describeFinding(finding)}`),
-  );
+  const ofMerged = (texts: (line: LineStatus) => string[]): string =>
+    some(merged.flatMap((line) => texts(line).map((text) => `${only ? "" : `${line.id}: `}${text}`)));
   const { checked, unchecked } = assurance(merged, status);
   print(
     "",
@@ -26,11 +25,18 @@ export function printOutcome(status: RunStatus, wasInterrupted: boolean): void {
     ...field(merged.length > 0 ? "Changed" : "Not merged", listSome(files, MOST_ROWS)),
     ...field(
       "Flagged",
-      some(merged.flatMap(({ id, flags }) => flags.map(({ text }) => `${only ? "" : `${id}: `}${text}`))),
+      ofMerged(({ flags }) => flags.map(({ text }) => text)),
+    ),
+    ...field(
+      "Assumed",
+      ofMerged(({ assumptions }) => assumptions),
     ),
     ...field("Checked", checked.join("\n")),
     ...field("Not checked", unchecked.join("\n")),
-    ...field("Notes", some(notes)),
+    ...field(
+      "Notes",
+      ofMerged(({ findings }) => findings.map(describeFinding)),
+    ),
     ...field("Ideas", some(status.lines.flatMap(({ ideas }) => ideas))),
     ...field("Warnings", some(status.warnings)),
     ...field("Cost", describeCost(status.cost)),
@@ -54,7 +60,7 @@ export function deliveryRows({
     ...field("To resolve", marked.length > 0 && `conflict markers in ${listSome(marked)}`),
     ...(failure
       ? [
-          `  ${sign(paint(), "bad")} ${hanging(`Together with the edits that you made meanwhile, ${failure.command} fails.`, 4)}`,
+          `  ${sign(paint(), "bad")} ${hanging(`Together with the edits that you made meanwhile, ${describeFailure(failure)}.`, 4)}`,
         ]
       : []),
     ...excerpt(failure?.output, 10),

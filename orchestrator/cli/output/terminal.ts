@@ -1,5 +1,7 @@
-import { stripVTControlCharacters } from "node:util";
 import picocolors from "picocolors";
+import { CONTROLS, plain } from "../../../briefs/control-characters.js";
+
+export { plain };
 
 export type Colours = ReturnType<typeof picocolors.createColors>;
 
@@ -9,13 +11,6 @@ export function isInteractive(stream: NodeJS.WriteStream): boolean {
 
 export function paint(stream: NodeJS.WriteStream = process.stdout): Colours {
   return picocolors.createColors(isInteractive(stream) && !process.env.NO_COLOR);
-}
-
-const CONTROLS = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
-
-/** Text from agents, gates and files cannot move the cursor, retitle the window or turn the reading order around. */
-export function plain(text: string): string {
-  return stripVTControlCharacters(text).replace(CONTROLS, "");
 }
 
 export function oneLine(text: string): string {

@@ -1,14 +1,19 @@
-import type { GateFailure } from "../../../briefs/setbacks.js";
+import { describeFailure, type GateFailure, howItFailed } from "../../../briefs/setbacks.js";
 import { firstLine, listSome } from "../../../briefs/text.js";
 import type { Block } from "../../../machines/line.js";
 import type { Mask } from "../../../runners/runner.js";
 
-export function setupBlock({ command, output }: GateFailure): Block {
-  return { kind: "passing", reason: `setup failed: ${command}`, output };
+export function setupBlock(failure: GateFailure): Block {
+  const { command, output } = failure;
+  return { kind: "passing", reason: `${howItFailed({ ...failure, isSetup: true })}: ${command}`, output };
 }
 
-export function outageBlock({ command, output }: GateFailure): Block {
-  return { kind: "passing", reason: `${command} fails on the tip too, where it passed before`, output };
+export function outageBlock(failure: GateFailure): Block {
+  return {
+    kind: "passing",
+    reason: `${describeFailure(failure)} on the tip too, where it passed before`,
+    output: failure.output,
+  };
 }
 
 export function unsavedBlock(unsaved: string[], worktree: string): Block {

@@ -1,9 +1,13 @@
 import { BuildResult } from "../../../briefs/results.js";
 import { changedOtherRepository, sessionFailed, sessionIdle, sessionTimedOut } from "../../../briefs/setbacks.js";
 import { clip } from "../../../briefs/text.js";
+import { together } from "../../../briefs/together.js";
 import type { Attempt, LineEvent, Report, Work } from "../../../machines/line.js";
 import type { SessionOutcome } from "../../../runners/runner.js";
+import { scopeOf } from "../../evidence/scope.js";
+import { linksIn } from "../../git/links.js";
 import { duration } from "../../views/format.js";
+import { ignoredWorkOf } from "../../worktrees/ignored-work.js";
 import type { Workshop } from "../workshop.js";
 import { setupBlock, unsavedBlock } from "./blocks.js";
 import { describeWork, prepareAttempt, writeBuildBrief } from "./prepare.js";
@@ -27,7 +31,8 @@ export function build(shop: Workshop, id: string, signal: AbortSignal): Promise<
   return pool.use(
     "agent",
     async (slot) => {
-      const attempt = await prepareAttempt(shop, id, slot, signal);
+      // The first look at a large tree's links takes a while, so it goes on beside the checkout.
+      const [attempt] = await together([prepareAttempt(shop, id, slot, signal), linksIn(shop.repo, run.record.tip)]);
       signal.throwIfAborted();
       if ("failure" in attempt) return void run.send(id, { type: "block", block: setupBlock(attempt.failure) });
       run.transaction(() => {
@@ -46,13 +51,14 @@ export function build(shop: Workshop, id: string, signal: AbortSignal): Promise<
         slot,
         brief,
         paths,
+        scope: await scopeOf(shop, id, attempt.baseline),
         resume,
         signal,
       });
 
       const snapshot = await slot.snapshot();
       const strayed = await slot.snapshotSiblings();
-      const saved = snapshot && (await describeWork(shop, attempt, snapshot.commit));
+      const saved = snapshot && (await savedWork(shop, attempt, snapshot.commit));
       const event = snapshot?.unsaved.length
         ? { type: "block" as const, block: unsavedBlock(snapshot.unsaved, slot.path), work: saved }
         : endingOf(shop, { ...outcome, strayed }, saved ?? (await describeWork(shop, attempt, attempt.baseline)));
@@ -74,10 +80,19 @@ export async function salvage(
 ): Promise<{ work?: Work | undefined; block?: LineEvent }> {
   const left = await shop.pool.evict(attempt.ref);
   const commit = await shop.repo.pinned(attempt.ref);
-  const work = commit ? await describeWork(shop, attempt, commit) : undefined;
+  const work = commit ? await savedWork(shop, attempt, commit) : undefined;
   return left?.unsaved.length
     ? { block: { type: "block", block: unsavedBlock(left.unsaved, left.path), work } }
     : { work };
+}
+
+async function savedWork(shop: Workshop, attempt: Attempt, commit: string): Promise<Work> {
+  const [work, found] = await together([describeWork(shop, attempt, commit), ignoredWorkOf(shop.repo, attempt.ref)]);
+  if (!found) return work;
+  const [paths = [], tooLarge = []] = await together(
+    [found.paths, found.tooLarge].map((each) => shop.secrets.scrubPaths(each)),
+  );
+  return { ...work, ignored: { commit: found.commit, paths, tooLarge } };
 }
 
 function endingOf({ run }: Workshop, outcome: SessionEnd & { strayed: string[] }, work: Work): LineEvent {
@@ -102,12 +117,13 @@ function endingOf({ run }: Workshop, outcome: SessionEnd & { strayed: string[] }
   return { type: "built", work, report };
 }
 
-function reportOf(result: BuildResult | undefined, { lastMessage, denied }: SessionOutcome): Report {
+function reportOf(result: BuildResult | undefined, { ending, lastMessage, denied }: SessionOutcome): Report {
   const text = (value: string | undefined): string | undefined => (value ? clip(value, LONGEST_TEXT) : undefined);
   const list = (items: string[] = []): string[] =>
     [...new Set(items)].slice(0, MOST_ITEMS).map((item) => clip(item, LONGEST_ITEM));
   return {
-    summary: text(result?.summary ?? lastMessage?.trim()),
+    // The last words of a session that was cut short describe no change.
+    summary: text(result?.summary ?? (ending === "finished" && !result?.question ? lastMessage?.trim() : undefined)),
     question: text(result?.question),
     unchanged: text(result?.unchanged),
     assumptions: list(result?.assumptions),

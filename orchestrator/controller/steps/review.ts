@@ -1,13 +1,18 @@
 import { matcher } from "../../../briefs/globs.js";
 import { type ReviewFacts, reviewBrief } from "../../../briefs/render.js";
+import type { FileDiff } from "../../../briefs/review-diff.js";
 import { together } from "../../../briefs/together.js";
 import type { LineEvent, Work } from "../../../machines/line.js";
 import type { Runner } from "../../../runners/runner.js";
-import { isProse, isTestFile } from "../../evidence/file-kinds.js";
-import { patch } from "../../git/diff.js";
+import { isProse, isTestFile, looksGenerated } from "../../evidence/file-kinds.js";
+import { throughLinks } from "../../evidence/through-links.js";
+import { whilePinned } from "../../gates/while-pinned.js";
+import { filePatches } from "../../git/diff.js";
 import { editTree } from "../../git/edit-tree.js";
+import { linksIn } from "../../git/links.js";
 import { merge } from "../../git/merge.js";
 import type { Repository } from "../../git/repository.js";
+import type { Slot } from "../../worktrees/slot.js";
 import { rigorOf } from "../agents.js";
 import type { Workshop } from "../workshop.js";
 import { runSession, type SessionEnd, taskOf } from "./session.js";
@@ -16,11 +21,11 @@ import { type Demands, weighVerdict } from "./verdict.js";
 import { checkOf, judgedFrom, redEvent } from "./verify.js";
 
 /** What an agent CLI reads as instructions or settings when it starts in a folder. */
-const isInstruction = matcher([
+const INSTRUCTIONS = [
   "**/{CLAUDE,AGENTS,GEMINI}{,.local,.override}.md",
   "**/.{claude,codex,gemini,agents}/**",
   ".mcp.json",
-]);
+];
 
 export async function review(shop: Workshop, id: string, work: Work, signal: AbortSignal): Promise<LineEvent> {
   const { run, repo, agents, health } = shop;
@@ -50,7 +55,7 @@ export async function review(shop: Workshop, id: string, work: Work, signal: Abo
     : { type: "reviewed", review: { ...verdict, commit: work.commit, by: runner.name } };
 }
 
-function askReviewer(
+async function askReviewer(
   shop: Workshop,
   id: string,
   work: Work,
@@ -62,9 +67,9 @@ function askReviewer(
   const line = run.line(id);
   const baseline = judgedFrom(run, work);
   const runsIt = demands.observations.length > 0;
-  return pool.use("agent", async (slot) => {
-    const tree = await withBaselineInstructions(repo, baseline, work.commit);
-    const [diff] = await together([patch(repo, baseline, work.commit), slot.checkOut(work.commit, tree)]);
+  const tree = await withBaselineInstructions(repo, baseline, work.commit);
+  const inSlot = async (slot: Slot): Promise<SessionEnd> => {
+    const [diff] = await together([diffOf(shop, baseline, work.commit), slot.checkOut(work.commit, tree)]);
     const setupFailure = runsIt ? await slot.setUp(tree, signal) : undefined;
     if (setupFailure)
       throw new Error(`setup failed in the reviewer's checkout: ${setupFailure.command}\n${setupFailure.output}`);
@@ -82,20 +87,23 @@ function askReviewer(
       gates: line.gates,
       flags: line.flags.map(({ text }) => text),
       earlier: earlier.flatMap(({ findings }) => findings),
-      sinceEarlier: await changedSince(repo, earlier.at(-1)?.commit, work),
+      sinceEarlier: await changedSince(shop, earlier.at(-1)?.commit, work),
       unchanged: isExcuseNeeded ? line.report?.unchanged : undefined,
       lastTry: line.garbled.at(-1),
     };
     // The diff's context may show a secret that was committed before.
-    await shop.secrets.find(diff);
+    await shop.secrets.find(diff.map(({ patch }) => patch).join(""));
     const brief = reviewBrief(taskOf(run, id), facts);
     const mode = runsIt ? "confined" : "reviewer";
     return runSession(shop, { line: id, role: "review", mode, runner, slot, brief, paths, signal });
-  });
+  };
+  const ask = (): Promise<SessionEnd> => pool.use("agent", inSlot);
+  return tree === (await repo.treeOf(work.commit)) ? ask() : whilePinned(shop, [tree], ask);
 }
 
 /** A change cannot instruct its own reviewer. */
 async function withBaselineInstructions(repo: Repository, baseline: string, commit: string): Promise<string> {
+  const isInstruction = matcher(throughLinks(INSTRUCTIONS, await linksIn(repo, baseline)));
   const edited = (await repo.changes(baseline, commit)).filter(({ path }) => isInstruction(path));
   return editTree(
     repo,
@@ -105,10 +113,17 @@ async function withBaselineInstructions(repo: Repository, baseline: string, comm
 }
 
 /** What the builder did after the last review, without what other lines merged in the meantime. */
-async function changedSince(repo: Repository, reviewed: string | undefined, work: Work): Promise<string> {
-  if (!reviewed) return "";
+async function changedSince(shop: Workshop, reviewed: string | undefined, work: Work): Promise<FileDiff[]> {
+  if (!reviewed) return [];
+  const { repo } = shop;
   const base = (await repo.resolve(`${reviewed}^`)) ?? work.baseline;
   const before =
     reviewed === work.baseline ? reviewed : (await merge(repo, { base, ours: work.baseline, theirs: reviewed })).tree;
-  return patch(repo, before, work.commit);
+  return diffOf(shop, before, work.commit);
+}
+
+async function diffOf({ repo, run }: Workshop, from: string, to: string): Promise<FileDiff[]> {
+  const isMadeAgain = matcher(Object.keys(run.settings.regenerate));
+  const files = await filePatches(repo, from, to);
+  return files.map((file) => ({ ...file, isGenerated: isMadeAgain(file.path) || looksGenerated(file.path) }));
 }

@@ -2,11 +2,10 @@ import type { Task } from "../../../briefs/render.js";
 import type { Role } from "../../../briefs/results.js";
 import { firstLine } from "../../../briefs/text.js";
 import type { Stall } from "../../../machines/line.js";
-import type { Mode, Runner, SessionOutcome } from "../../../runners/runner.js";
+import type { Mode, Runner, Scope, SessionOutcome } from "../../../runners/runner.js";
 import { delegationVariables } from "../../delegation.js";
-import { scopeOf } from "../../evidence/scope.js";
 import { resourceLocks } from "../../gates/gates.js";
-import { gatesOf } from "../../gates/select.js";
+import { builderGates } from "../../gates/select.js";
 import { LineLog } from "../../ledger/line-log.js";
 import { withLocks } from "../../ledger/lock.js";
 import type { SessionRecord } from "../../ledger/records.js";
@@ -25,6 +24,8 @@ export interface Session {
   slot: Slot;
   brief: string;
   paths: SessionPaths;
+  /** Of a builder. */
+  scope?: Scope;
   resume?: SessionRecord["conversation"];
   signal: AbortSignal;
 }
@@ -77,13 +78,13 @@ export async function runSession(shop: Workshop, session: Session): Promise<Sess
         cwd: slot.path,
         folder: slot.newLaunchFolder(),
         resultPath: paths.resultPath,
-        allow: [...new Set([...settings.allow, ...gatesOf(settings, [run.spec(id)]).map((gate) => gate.run)])],
+        allow: [...new Set([...settings.allow, ...builderGates(run, id)])],
         env,
         resume: session.resume,
         timeoutMs: settings.timeoutMs,
         idleMs: settings.idleMs,
         mask: secrets.mask,
-        ...(role !== "review" && { scope: scopeOf(run, id) }),
+        ...(session.scope && { scope: session.scope }),
         // On record at once, so that a resume after a kill can go on with it.
         onConversation: (conversation) => void run.ledger.saveSession({ ...record, conversation }, row),
         signal,

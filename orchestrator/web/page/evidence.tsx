@@ -32,6 +32,7 @@ export function Evidence({ report }: { report: LineReport }): VNode {
           <Fact label="After" items={after} />
           <Fact label="Owns" items={spec.owns.map(code)} />
           <Fact label="Builder says" items={[report.summary]} />
+          <Fact label="Assumed" items={report.assumptions} />
           <Fact
             label="Work"
             items={[commit && baseline && `${shortId(commit)}, on the baseline ${shortId(baseline)}`]}

@@ -56,6 +56,11 @@ test.each(["standard", "express"])("under %s, a neutered script and a deleted te
   });
   const flags = /the script "test" is now `true`.*menu.test.js: a test file was deleted/s;
 
+  if (rigor === "express") {
+    expect((await repo.autobuild(GOAL)).exitCode).toBe(3);
+    await repo.autobuild("approve");
+  }
+
   expect((await repo.autobuild(GOAL)).stdout.split("Flagged")[1]).toMatch(flags);
   expect((await repo.autobuild("show")).stdout).toMatch(flags);
   if (rigor === "standard") expect(repo.brief("review")).toMatch(flags);

@@ -22,7 +22,7 @@ test.each(["files", "commit", "branch"])("delivery as %s during a session raises
   const repo = fleet({ "gone.txt": "", "hooks/post-merge": "" });
   repo.git("config", "core.hooksPath", "hooks");
   rmSync(repo.path("gone.txt"));
-  const isDelivered = '[ -e "$CHECKOUT/a.txt" ] || git branch | grep -q autobuild';
+  const isDelivered = '[ -e "$CHECKOUT/a.txt" ] || git -C "$CHECKOUT" branch | grep -q autobuild';
   repo.useAgent({
     build: perLine({
       a: "await b; echo a >a.txt; echo true >hooks/post-merge",

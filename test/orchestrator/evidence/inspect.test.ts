@@ -13,7 +13,7 @@ const user = tempRepo();
 function inspected(before: Edits, after: Edits) {
   const from = commitAside(user, undefined, { "README.md": "Hello\n", ...before });
   const shop = { repo: open(user), secrets: new Secrets([]) };
-  return inspect(shop, from, commitAside(user, from, after), ["npm test", "sh check.sh"]);
+  return inspect(shop, { from, to: commitAside(user, from, after), gates: ["npm test", "sh check.sh"] });
 }
 
 const flagsOf = async (before: Edits, after: Edits) =>
@@ -125,4 +125,16 @@ test.each<[string, Edits, Edits]>([
   ]),
 ])("%s is no secret", async (_, before, after) => {
   expect((await inspected(before, after)).setback).toBeUndefined();
+});
+
+test.each([
+  ["a.ts", "// @ts-ignore"],
+  ["a.js", "/* eslint-disable no-eval */"],
+  ["a.py", "import os  # noqa: F401"],
+  ["a.py", "x = y  # type: ignore"],
+  ["a.rs", "#![allow(unused)]"],
+  ["a.go", "x() //nolint:errcheck"],
+])("in %s, a new %s is flagged, and one that was there is not", async (path, row) => {
+  expect(await flagsOf({ [path]: "code\n" }, { [path]: `code\n${row}\n` })).toContain("1 suppression added");
+  expect(await flagsOf({ [path]: `${row}\n` }, { [path]: `more ${row}\n` })).toBe("");
 });

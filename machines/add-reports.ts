@@ -1,0 +1,24 @@
+import { clip } from "../briefs/text.js";
+import type { Report } from "./line.js";
+
+const LONGEST_SUMMARY = 8_000;
+const MOST_ITEMS = 30;
+
+/** A line's report after one more session. Rework adds to the change, so what is said of the change adds up too. */
+export function addReports(earlier: Report | undefined, latest: Report): Report {
+  if (!earlier) return latest;
+  const both = (key: "assumptions" | "ideas"): string[] =>
+    [...new Set([...(earlier[key] ?? []), ...(latest[key] ?? [])])].slice(0, MOST_ITEMS);
+  return {
+    ...latest,
+    summary: addSummaries(earlier.summary, latest.summary),
+    assumptions: both("assumptions"),
+    ideas: both("ideas"),
+  };
+}
+
+function addSummaries(earlier: string | undefined, latest: string | undefined): string | undefined {
+  if (!earlier || !latest) return latest ?? earlier;
+  if (earlier.includes(latest)) return earlier;
+  return latest.includes(earlier) ? latest : `${clip(earlier, LONGEST_SUMMARY - latest.length)}\n\n${latest}`;
+}

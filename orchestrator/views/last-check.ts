@@ -1,0 +1,17 @@
+import type { GateFailure } from "../../briefs/setbacks.js";
+import { placesOf } from "../ledger/places.js";
+import type { RunRecord } from "../ledger/records.js";
+
+export type LastCheck = "passed" | "unchecked" | GateFailure | null;
+
+/** What the gates made of the delivered files with the user's own edits: the worst of the run's repositories. */
+export function lastCheckOf(record: RunRecord): LastCheck {
+  const checks = placesOf(record).flatMap(([, { settings, withUserEdits }]): Exclude<LastCheck, null>[] =>
+    settings.deliver === "files" && withUserEdits ? [withUserEdits.gates ?? "unchecked"] : [],
+  );
+  return checks.find(isRed) ?? checks.find((check) => check === "unchecked") ?? checks[0] ?? null;
+}
+
+export function isRed(check: LastCheck): check is GateFailure {
+  return typeof check === "object" && check !== null;
+}
