@@ -1,11 +1,11 @@
 import { firstLine } from "../../briefs/text.js";
 import { UserError } from "../../briefs/user-error.js";
 import type { Repository } from "../git/repository.js";
-import { gitCommand } from "../git/run-git.js";
 import { masker } from "../secrets/mask.js";
 import { hasLfsContent } from "./lfs.js";
 
-const TIMEOUT_MS = 5 * 60_000;
+/** How git and Git LFS exit when a remote refuses or hangs up. */
+const FAILURES = [1, 2, 128, 141];
 /** What a push says when someone else's came first. */
 const OVERTAKEN =
   /stale info|fetch first|non-fast-forward|cannot lock ref|failed to (update|lock)|atomic transaction failed|incorrect old value|reference already exists/;
@@ -23,7 +23,8 @@ export interface RefUpdate {
 
 export class RemoteError extends UserError {
   constructor(remote: string, output: string) {
-    const said = masker([])(/^(?:fatal|error|remote|!).*/m.exec(output)?.[0] ?? firstLine(output));
+    const [telling] = [/^(?:fatal|remote).*/m, /^(?:!|error).*/m].flatMap((row) => row.exec(output) ?? []);
+    const said = masker([])(telling ?? firstLine(output));
     super({
       code: "remote-failed",
       problem: `The remote ${remote} cannot be reached, or refuses: ${said.replaceAll("\t", " ")}`,
@@ -36,7 +37,7 @@ export function unlessUnreachable(error: unknown): void {
   if (!(error instanceof RemoteError)) throw error;
 }
 
-/** A git remote. Unlike plumbing, these commands can hang, so each has a time limit and can be aborted. */
+/** A git remote. Whatever goes wrong between here and there is a `RemoteError`. */
 export class Remote {
   constructor(
     private readonly repo: Repository,
@@ -111,33 +112,15 @@ export class Remote {
   }
 
   private async git(args: string[], tolerated?: RegExp): Promise<{ isOk: boolean; output: string }> {
-    const { execa } = await import("execa");
-    const { argv, env } = gitCommand(args);
-    // With no terminal of its own, ssh cannot stop to ask for a passphrase.
-    const options = {
-      cwd: this.repo.root,
-      env,
-      extendEnv: false,
-      stdin: "ignore",
-      detached: true,
-      all: true,
-      reject: false,
-      timeout: TIMEOUT_MS,
-    } as const;
-    const child = execa("git", argv, { ...options, ...(this.signal && { cancelSignal: this.signal }) });
-    child.on("exit", () => child.killed && endGroup(child.pid));
-    const { failed, all = "", timedOut } = await child;
     this.signal?.throwIfAborted();
-    if (failed && !tolerated?.test(all)) throw new RemoteError(this.name, timedOut ? "it timed out" : all);
-    return { isOk: !failed, output: all };
-  }
-}
-
-/** A git that is ended leaves its ssh running, which would keep the pipes open for as long as the network hangs. */
-function endGroup(leader: number | undefined): void {
-  try {
-    if (leader) process.kill(-leader, "SIGTERM");
-  } catch {
-    // Nothing was left.
+    const { exitCode, stdout, stderr } = await this.repo.git(args, { allow: FAILURES }).catch((error: unknown) => {
+      this.signal?.throwIfAborted();
+      const hasHung = error instanceof UserError && error.code === "git-timed-out";
+      throw hasHung ? new RemoteError(this.name, "it timed out") : error;
+    });
+    this.signal?.throwIfAborted();
+    const output = stdout + stderr;
+    if (exitCode !== 0 && !tolerated?.test(output)) throw new RemoteError(this.name, output);
+    return { isOk: exitCode === 0, output };
   }
 }

@@ -58,6 +58,10 @@ export class Branches {
 
   /** Throws unless the branch exists or can be made. */
   checked(name: string): string {
+    if (/\p{Cc}/u.test(name)) {
+      const problem = `git cannot make the branch ${JSON.stringify(name)}, because of its control character.`;
+      throw new UserError({ code: "bad-branch", problem, fix: 'Name another with "branch".' });
+    }
     const clash = this.clashOf(name);
     if (!clash && !this.isTooLong(name)) return name;
     throw new UserError({

@@ -2,6 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { listSome } from "../../../briefs/text.js";
 import type { Repository } from "../../git/repository.js";
 import type { GitResult } from "../../git/run-git.js";
+import { lettingGitFinish } from "../../git/time-limits.js";
 import type { Held } from "../../ledger/records.js";
 import { branchInUse } from "./branch-in-use.js";
 
@@ -74,7 +75,7 @@ function swap(repo: Repository, { ref, from, to }: Move): Promise<GitResult> {
 
 async function retryWhileLocked(repo: Repository, args: string[], cwd = repo.root): Promise<GitResult> {
   for (let round = 0; ; round++) {
-    const result = await repo.git(args, { cwd, allow: [1, 2, 128], env: { GIT_REFLOG_ACTION: "autobuild" } });
+    const result = await lettingGitFinish(() => repo.git(args, { cwd, allow: [1, 2, 128], env: { GIT_REFLOG_ACTION: "autobuild" } }));
     const wait = LOCK_WAITS_MS[round];
     if (result.exitCode === 0 || wait === undefined || !/\.lock'|[Uu]nable to write index/.test(result.stderr))
       return result;
