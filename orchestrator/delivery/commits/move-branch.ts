@@ -75,7 +75,9 @@ function swap(repo: Repository, { ref, from, to }: Move): Promise<GitResult> {
 
 async function retryWhileLocked(repo: Repository, args: string[], cwd = repo.root): Promise<GitResult> {
   for (let round = 0; ; round++) {
-    const result = await lettingGitFinish(() => repo.git(args, { cwd, allow: [1, 2, 128], env: { GIT_REFLOG_ACTION: "autobuild" } }));
+    const result = await lettingGitFinish(() =>
+      repo.git(args, { cwd, allow: [1, 2, 128], env: { GIT_REFLOG_ACTION: "autobuild" } }),
+    );
     const wait = LOCK_WAITS_MS[round];
     if (result.exitCode === 0 || wait === undefined || !/\.lock'|[Uu]nable to write index/.test(result.stderr))
       return result;
