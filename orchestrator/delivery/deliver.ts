@@ -1,31 +1,20 @@
-import { join } from "node:path";
-import { firstLine, listSome } from "../../briefs/text.js";
+import { firstLine } from "../../briefs/text.js";
 import type { Workshop } from "../controller/workshop.js";
-import { neededGates } from "../gates/select.js";
 import { GitError } from "../git/run-git.js";
-import { lockPathIn } from "../ledger/ledger.js";
-import { withLocks } from "../ledger/lock.js";
 import type { Held } from "../ledger/records.js";
-import { shortHash } from "../worktrees/state-folder.js";
 import { deliverCommits } from "./commits/deliver-commits.js";
+import { noticeLostWork } from "./commits/lost-work.js";
 import { followLocally, pushCommits } from "./commits/push-commits.js";
-import { deliverFiles, forgetJournal, recoverFiles } from "./files/deliver-files.js";
-import { filesTarget } from "./files-target.js";
-import { checkoutObstacle, collision } from "./held.js";
-import { filesBase, isDelivered } from "./state.js";
+import { intoFiles } from "./into-files.js";
+import { isDelivered } from "./state.js";
+import { withCheckout } from "./with-checkout.js";
+
+export { checkWithUserEdits } from "./last-check.js";
+export { withCheckout };
 
 export interface DeliverOptions {
   signal: AbortSignal;
   markers?: boolean;
-}
-
-/** Only one run at a time reads or writes a checkout for delivery. */
-export function withCheckout<Result>(
-  shop: Workshop,
-  work: () => Promise<Result>,
-  signal?: AbortSignal,
-): Promise<Result> {
-  return withLocks([lockPathIn(shop.repo, `checkout-${shortHash(shop.repo.root)}`)], work, signal);
 }
 
 /** Brings the user whatever has landed and is not delivered yet. The run's `held` then says why not, if not. */
@@ -40,13 +29,14 @@ export function hasPullRequest({ all }: Workshop): boolean {
 
 async function deliverIn(shop: Workshop, options: DeliverOptions): Promise<void> {
   const { run } = shop;
+  await noticeLostWork(shop);
   if (shop.team && run.record.landings > 0)
     await withCheckout(shop, () => followLocally(shop, run.record.tip), options.signal);
   const attempt = async (): Promise<Held | undefined> => {
     const mode = run.settings.deliver;
     if (isDelivered(run.record)) return undefined;
     if (mode === "pr") return pushCommits(shop, options.signal);
-    return mode === "files" ? intoFiles(shop, options) : deliverCommits(shop, mode, options.signal);
+    return mode === "files" ? intoFiles(shop, options.markers ?? false) : deliverCommits(shop, mode, options.signal);
   };
   const held = isDelivered(run.record) ? undefined : await withCheckout(shop, attempt, options.signal).catch(heldByGit);
   if (!held && !run.record.held) return;
@@ -64,56 +54,4 @@ function heldByGit(error: unknown): Held {
     files: [],
     fix: "Mend that, then deliver again.",
   };
-}
-
-async function intoFiles({ run, repo }: Workshop, { markers = false }: DeliverOptions): Promise<Held | undefined> {
-  const obstacle = await checkoutObstacle(repo, run.record.origin);
-  if (obstacle) return obstacle;
-  const journal = { file: join(run.ledger.folder, "delivery.json"), ref: run.ref("delivery") };
-  const { delivering } = run.record;
-  if ((await recoverFiles(repo, journal)) === delivering?.commit && delivering?.mode === "files") {
-    run.markDelivered(delivering);
-  }
-  forgetJournal(journal);
-  if (isDelivered(run.record)) return undefined;
-
-  const { tip, landings, delivered } = run.record;
-  const base = filesBase(run.record);
-  const target = await filesTarget(repo, base, run.ledger.landings(delivered.files?.landings ?? 0));
-  if (typeof target !== "string") return target;
-  if (target !== tip) await repo.pin(run.ref("files"), target);
-  const delivery = { mode: "files" as const, commit: target, landings };
-  run.update({ delivering: delivery });
-  const outcome = await deliverFiles(repo, { base, target, journal, markers });
-  if (outcome.status === "held") return collision(outcome.changes);
-
-  const marked = outcome.changes.filter(({ action }) => action === "conflict").map(({ path }) => path);
-  const isTip = marked.length > 0 || outcome.tree === (await repo.treeOf(tip));
-  run.transaction(() => {
-    run.markDelivered(delivery);
-    run.update({ marked, withUserEdits: isTip ? undefined : { tree: outcome.tree } });
-    if (marked.length > 0) run.info(`Conflict markers were written in ${listSome(marked)}.`);
-  });
-  forgetJournal(journal);
-  return undefined;
-}
-
-/** Edits that the user made during the run were not in the tip, so no gate has seen the files that they now have. */
-export async function checkWithUserEdits({ run, repo, gates }: Workshop, signal: AbortSignal): Promise<void> {
-  const { withUserEdits, tip, origin, settings } = run.record;
-  if (
-    !withUserEdits ||
-    withUserEdits.gates ||
-    settings.deliver !== "files" ||
-    !(await repo.resolve(withUserEdits.tree))
-  )
-    return;
-  const { tree } = withUserEdits;
-  const files = await repo.changedPaths(origin.baseline, tree);
-  const needed = neededGates(settings.verify, files, "landing");
-  if (needed.length === 0) return;
-  run.info("Your own edits make the delivered files differ from what was checked. Checking them together.");
-  const commit = await repo.commit({ tree, parents: [tip], message: "The checkout after delivery" });
-  const { failure } = await gates.check({ commit, gates: needed, stage: "landing", signal });
-  run.update({ withUserEdits: { tree, gates: failure ?? "passed" } });
 }

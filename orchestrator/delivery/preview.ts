@@ -1,16 +1,19 @@
 import { join, relative } from "node:path";
 import type { DeliveryMode } from "../../briefs/settings.js";
-import { merge } from "../git/merge.js";
+import { RunState } from "../controller/run-state.js";
 import type { Repository } from "../git/repository.js";
+import { mergeSources } from "../landing/combine.js";
 import { placesOf } from "../ledger/places.js";
 import type { Held } from "../ledger/records.js";
 import type { RunLedger } from "../ledger/run-ledger.js";
+import { conflictOnBranch } from "./commits/commit-landings.js";
 import { startOfCommits } from "./commits/deliver-commits.js";
-import { conflictOnBranch } from "./commits/replay.js";
+import { landingsToReplay } from "./commits/lost-work.js";
 import { type FileChange, previewFiles } from "./files/deliver-files.js";
 import { filesTarget } from "./files-target.js";
 import { checkoutObstacle, collision } from "./held.js";
 import { filesBase } from "./state.js";
+import { UsersShare } from "./users-share.js";
 
 export interface Preview {
   changes: FileChange[];
@@ -25,9 +28,10 @@ export async function previewDelivery(
   mode: DeliveryMode | undefined,
 ): Promise<Preview> {
   const all: Preview = { changes: [] };
+  const run = new RunState(ledger);
   for (const [name, { checkout, settings }] of placesOf(ledger.record())) {
     const repo = name === undefined ? home : await home.neighbour(checkout);
-    const { changes, held } = await previewIn(repo, ledger.in(name), mode ?? settings.deliver);
+    const { changes, held } = await previewIn(repo, run.in(name), mode ?? settings.deliver);
     all.changes.push(
       ...changes.map((change) => ({ ...change, path: join(relative(home.root, repo.root), change.path) })),
     );
@@ -36,24 +40,30 @@ export async function previewDelivery(
   return all;
 }
 
-async function previewIn(repo: Repository, ledger: RunLedger, mode: DeliveryMode): Promise<Preview> {
-  const record = ledger.record();
-  const pending = ledger.landings(record.delivered[mode]?.landings ?? 0);
+async function previewIn(repo: Repository, run: RunState, mode: DeliveryMode): Promise<Preview> {
+  const { record, ledger } = run;
   const isOwnBranch = mode === "branch" || mode === "pr";
-  if (pending.length === 0 || record.settings.team) return { changes: [] };
+  if (record.landings === 0 || record.settings.team) return { changes: [] };
+  const commits = mode === "files" ? undefined : { mode, ...(await startOfCommits(repo, record, mode)) };
+  const pending = commits
+    ? await landingsToReplay(repo, ledger, commits.mode, commits)
+    : ledger.landings(record.delivered.files?.landings ?? 0);
+  if (pending.length === 0) return { changes: [] };
   const obstacle = isOwnBranch ? undefined : await checkoutObstacle(repo, record.origin);
   if (obstacle) return { changes: [], held: obstacle };
 
-  const commits = mode === "files" ? undefined : await startOfCommits(repo, record, mode);
+  const share = new UsersShare({ repo, run }, mode);
   const base = commits?.start ?? filesBase(record);
   let target = base;
   if (!commits) {
     const found = await filesTarget(repo, base, pending);
     if (typeof found !== "string") return { changes: [], held: found };
-    target = found;
+    target = await share.keptIn(found, pending);
   } else {
-    for (const { line, parent, commit } of ledger.landingsToCommit(commits.covered)) {
-      const { tree, conflicts } = await merge(repo, { base: parent, ours: target, theirs: commit });
+    for (const landing of pending) {
+      const { line, parent, commit } = landing;
+      const theirs = await share.keptIn(commit, [landing]);
+      const { tree, conflicts } = await mergeSources({ repo, run }, { base: parent, ours: target, theirs });
       const held = conflicts.length > 0 && conflictOnBranch(line, conflicts);
       if (held) return { changes: held.files.map((file) => ({ ...file, action: "conflict" })), held };
       target = tree;
@@ -64,7 +74,7 @@ async function previewIn(repo: Repository, ledger: RunLedger, mode: DeliveryMode
         path,
         action: before ? (after ? "change" : "delete") : "add",
       }))
-    : await previewFiles(repo, { base, target });
+    : await previewFiles(repo, { base, target, drivers: record.origin.baseline });
   // Git does not move a branch under a file that has uncommitted edits, even where they would merge.
   const seen = changes.map(
     (change): FileChange =>

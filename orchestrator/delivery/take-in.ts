@@ -2,9 +2,10 @@ import { plural } from "../../briefs/text.js";
 import type { Workshop } from "../controller/workshop.js";
 import { snapshotCheckout } from "../git/checkout.js";
 import { branchName } from "../git/refs.js";
-import { withCheckout } from "./deliver.js";
+import { noticeLostWork } from "./commits/lost-work.js";
 import { checkoutObstacle } from "./held.js";
 import { headRef, isDelivered, targetRef } from "./state.js";
+import { withCheckout } from "./with-checkout.js";
 
 /** Makes what the user has changed since the last delivery part of the tip, so that later work builds on it. */
 export function takeIn(shop: Workshop): Promise<void> {
@@ -17,6 +18,9 @@ export function takeIn(shop: Workshop): Promise<void> {
     const isOwnBranch = mode === "branch" || mode === "pr";
     if (isOwnBranch && !delivered[mode] && !(mode === "pr" && pullRequest?.url)) return;
     if (mode === "pr") await shop.remote.fetchIfReachable([branchName(targetRef(run.record, mode))]);
+    // A branch that was reset has not been changed by the user: it has lost work, which delivery brings back.
+    await noticeLostWork(shop);
+    if (!isDelivered(run.record)) return;
     if (!isOwnBranch && (await checkoutObstacle(repo, origin))) return;
 
     const theirs =
@@ -27,7 +31,9 @@ export function takeIn(shop: Workshop): Promise<void> {
     const commit = await repo.commit({ tree: await repo.treeOf(theirs), parents, message: "The user's later changes" });
     await repo.pin(run.ref("tip"), commit);
     run.transaction(() => {
-      run.update({ tip: commit, withUserEdits: undefined });
+      // Files that have yet to pass the last check still owe it.
+      const { withUserEdits } = run.record;
+      run.update({ tip: commit, withUserEdits: withUserEdits?.gates === "passed" ? undefined : withUserEdits });
       run.markDelivered({ mode, landings, commit: mode === "files" ? commit : theirs });
       run.info(`Took in your later changes to ${plural(changes.length, "file")}.`);
     });

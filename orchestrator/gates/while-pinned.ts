@@ -2,8 +2,8 @@ import { together } from "../../briefs/together.js";
 import type { Workshop } from "../controller/workshop.js";
 import type { Repository } from "../git/repository.js";
 
-/** The numbers of the pins that are in use. A freed number is used again, so a run has only a few such pins. */
-const taken = new WeakMap<Repository, Set<number>>();
+/** What each of a run's numbered pins holds, and for how many. A number is used again, so there are only a few. */
+const pins = new WeakMap<Repository, { objects: string; users: number; set: Promise<void> }[]>();
 
 /** Keeps commits or trees that no ref leads to from `git gc`, while `work` waits for a slot or a command. */
 export async function whilePinned<Result>(
@@ -11,16 +11,22 @@ export async function whilePinned<Result>(
   objects: string[],
   work: () => Promise<Result>,
 ): Promise<Result> {
-  const numbers = taken.get(repo) ?? new Set();
-  taken.set(repo, numbers);
-  let number = 0;
-  while (numbers.has(number)) number++;
-  numbers.add(number);
+  const held = pins.get(repo) ?? [];
+  pins.set(repo, held);
+  let pin = held.find((each) => each.users > 0 && each.objects === objects.join());
+  if (!pin) {
+    const free = held.findIndex(({ users }) => users === 0);
+    const number = free < 0 ? held.length : free;
+    const set = commitHolding(repo, objects).then((commit) => repo.pin(run.ref(`waiting/${number}`), commit));
+    pin = { objects: objects.join(), users: 0, set };
+    held[number] = pin;
+  }
+  pin.users++;
   try {
-    await repo.pin(run.ref(`waiting/${number}`), await commitHolding(repo, objects));
+    await pin.set;
     return await work();
   } finally {
-    numbers.delete(number);
+    pin.users--;
   }
 }
 

@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { mkdirSync, rmSync } from "node:fs";
 import type { Change, Repository } from "./repository.js";
 import { type GitOptions, type GitResult, joinNul } from "./run-git.js";
 
@@ -13,6 +13,22 @@ export async function editTree(repo: Repository, treeish: string, edits: Change[
   return inScratchIndex(repo, tree, async (git) => {
     await git(["update-index", "-z", "--index-info"], { input });
     return writeTree(git);
+  });
+}
+
+/** A tree with these paths as they are in `source`. */
+export async function withFilesOf(repo: Repository, treeish: string, source: string, paths: string[]): Promise<string> {
+  const wanted = new Set(paths);
+  const edits = (await repo.changes(treeish, source)).filter(({ path }) => wanted.has(path));
+  return editTree(repo, treeish, edits);
+}
+
+/** Writes a tree's files into a new folder that is no worktree. Git LFS files stay pointers. */
+export function checkOutInto(repo: Repository, tree: string, folder: string): Promise<void> {
+  mkdirSync(folder, { recursive: true });
+  return inScratchIndex(repo, tree, async (git) => {
+    const env = { GIT_DIR: repo.gitDir, GIT_WORK_TREE: folder, GIT_LFS_SKIP_SMUDGE: "1" };
+    await git(["checkout-index", "--all"], { cwd: folder, env });
   });
 }
 
@@ -37,7 +53,7 @@ async function inScratchIndex<Result>(
   work: (git: Git) => Promise<Result>,
 ): Promise<Result> {
   const env = { GIT_INDEX_FILE: repo.scratchPath() };
-  const git: Git = (args, options) => repo.git(args, { ...options, env });
+  const git: Git = (args, options) => repo.git(args, { ...options, env: { ...options?.env, ...env } });
   try {
     await git(["read-tree", "--no-sparse-checkout", treeish]);
     return await work(git);

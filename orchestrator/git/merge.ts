@@ -1,6 +1,10 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { together } from "../../briefs/together.js";
+import { contestedFiles } from "./contested-files.js";
+import { keepBothSides } from "./keep-both-sides.js";
+import { driverOptions } from "./merge-drivers.js";
+import { labelOptions } from "./merge-text.js";
 import { ruleFilesFor } from "./paths.js";
 import type { Repository } from "./repository.js";
 import { splitNul } from "./run-git.js";
@@ -28,9 +32,11 @@ export interface Sides {
   theirs: string;
   /** They are commits, and `base` is the only best common ancestor of the other two. */
   areRelated?: boolean;
+  /** The commit whose version of a merge driver runs. The default is `ours`. */
+  drivers?: string | undefined;
 }
 
-/** A three-way merge in the object store: no checkout is read or written. */
+/** A three-way merge in the object store, which writes to no checkout. If it is clean, both sides' changes are in it. */
 export async function merge(repo: Repository, sides: Sides): Promise<Merge> {
   const [base, ours, theirs] = await together([
     repo.treeOf(sides.base),
@@ -42,17 +48,19 @@ export async function merge(repo: Repository, sides: Sides): Promise<Merge> {
 
   const labels = sides.areRelated ? sides : await relate(repo, { base, ours, theirs });
   const heads = [labels.ours, labels.theirs];
-  const folder = await attributesFolder(repo, { base, ours, theirs });
+  const contested = await contestedFiles(repo, { base, ours, theirs });
+  const paths = contested.map(({ path }) => path);
+  const folder = await attributesFolder(repo, { base, ours, theirs }, paths);
   try {
-    const { exitCode, stdout } = await repo.git(["merge-tree", "--write-tree", "--name-only", "-z", ...heads], {
-      cwd: folder,
-      env: { GIT_DIR: repo.gitDir, GIT_WORK_TREE: folder },
-      allow: [1],
-    });
+    const place = { cwd: folder, env: { GIT_DIR: repo.gitDir, GIT_WORK_TREE: folder } };
+    const source = sides.drivers ?? ours;
+    const drivers = await driverOptions(repo, { paths, place, source, fallback: labelOptions(labels) });
+    const args = [...drivers, "merge-tree", "--write-tree", "--name-only", "-z", ...heads];
+    const { exitCode, stdout } = await repo.git(args, { ...place, allow: [1] });
     const [tree = "", ...fields] = splitNul(stdout);
-    if (exitCode === 0) return { tree, conflicts: [] };
-    const { conflicts, kinds } = parseConflicts(fields);
-    return { tree, conflicts, details: { labels, kinds } };
+    const { conflicts, kinds } = exitCode === 0 ? { conflicts: [], kinds: new Map() } : parseConflicts(fields);
+    const merged = { tree, conflicts, ...(exitCode !== 0 && { details: { labels, kinds } }) };
+    return await keepBothSides(repo, merged, contested, labels);
   } finally {
     if (folder !== repo.emptyFolder()) rmSync(folder, { recursive: true, force: true });
   }
@@ -66,10 +74,10 @@ async function relate(repo: Repository, trees: Sides): Promise<Sides> {
 }
 
 /** merge-tree obeys the .gitattributes in its working folder. This one holds our side's, and nobody else's. */
-async function attributesFolder(repo: Repository, { base, ours, theirs }: Sides): Promise<string> {
+async function attributesFolder(repo: Repository, { base, ours, theirs }: Sides, contested: string[]): Promise<string> {
   let folder: string | undefined;
   const edited = (await repo.changes(base, theirs)).filter((change) => change.after).map((change) => change.path);
-  for (const path of edited.length > 0 ? ruleFilesFor(edited, ".gitattributes") : []) {
+  for (const path of edited.length > 0 ? ruleFilesFor([...edited, ...contested], ".gitattributes") : []) {
     const rules = await repo.read(`${ours}:${path}`);
     if (!rules) continue;
     folder ??= repo.scratchPath();

@@ -3,9 +3,9 @@ import { listSome } from "../../briefs/text.js";
 import type { Workshop } from "../controller/workshop.js";
 import { followLocally } from "../delivery/commits/push-commits.js";
 import { keysIn } from "../delivery/commits/trailers.js";
-import { withCheckout } from "../delivery/deliver.js";
 import { headRef } from "../delivery/state.js";
-import { neededGates } from "../gates/select.js";
+import { withCheckout } from "../delivery/with-checkout.js";
+import { checkTree } from "./check-tree.js";
 import { combine } from "./combine.js";
 import { moveTip } from "./move-tip.js";
 
@@ -94,9 +94,8 @@ async function mergeBase(shop: Workshop, merges: string, signal: AbortSignal): P
   if (conflicts.length > 0) return fail(`it conflicts in ${listSome(conflicts)}`);
   const title = `Merge ${origin.name}`;
   const commit = await repo.commit({ tree, parents: [parent, merges], message: title });
-  const gates = neededGates(run.settings.verify, await repo.changedPaths(parent, commit), "landing");
-  const { failure } = await shop.gates.check({ commit, gates, stage: "landing", signal });
-  if (failure) return fail(`${failure.command} fails on the two together`, failure.output);
+  const { failure } = await checkTree(shop, { from: parent, commit, signal });
+  if (failure) return fail(`${failure.command}${failure.whose} fails on the two together`, failure.output);
   const obstacle = await moveTip(shop, parent, [{ line: "", title, parent, commit, merges }], [], signal);
   if (obstacle) return obstacle === "overtaken" ? mergeBase(shop, merges, signal) : fail(obstacle.reason);
   run.info(`Took in ${origin.name}, which has lines that this front waits for.`);

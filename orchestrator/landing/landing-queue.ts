@@ -1,12 +1,14 @@
-import { lineKey } from "../../briefs/fronts.js";
-import { gateFailed, mergeConflict } from "../../briefs/setbacks.js";
+import { gateFailed, mergeConflict, type Setback } from "../../briefs/setbacks.js";
 import type { Work } from "../../machines/line.js";
 import { outageBlock } from "../controller/steps/blocks.js";
 import type { Workshop } from "../controller/workshop.js";
-import { gatesOf, neededGates } from "../gates/select.js";
+import { beforeLanding } from "../delivery/commits/pre-commit.js";
 import type { Landing } from "../ledger/records.js";
 import { patiently } from "../remote/patiently.js";
+import { checkTree, type TreeFailure } from "./check-tree.js";
 import { putOnTip } from "./combine.js";
+import { judgeRepair } from "./dropped-change.js";
+import { landingOf } from "./landing-of.js";
 import { moveTip } from "./move-tip.js";
 
 /** A line as it was when it joined a batch. If its step has changed since, a person has taken it back. */
@@ -22,10 +24,14 @@ export async function landWaiting(shop: Workshop, ids: string[], signal: AbortSi
   // Usually they are ours already, and this asks nothing of the remote.
   for (const id of team ? ids : [])
     if (run.line(id).state === "landing") await patiently(run, async () => team?.claim(id), signal);
-  const entrants = ids.flatMap((id) => {
-    const { state, step, work } = shop.run.line(id);
-    return state === "landing" && work ? [{ id, step, work }] : [];
-  });
+  const entrants: Entrant[] = [];
+  for (const id of ids) {
+    const { state, step, work } = run.line(id);
+    if (state !== "landing" || !work) continue;
+    const refusal = await judgeRepair(shop, id, work);
+    if (refusal) run.send(id, refusal, step);
+    else entrants.push({ id, step, work });
+  }
   await land(shop, entrants, signal);
 }
 
@@ -38,45 +44,41 @@ async function land(shop: Workshop, entrants: Entrant[], signal: AbortSignal): P
   if (!first) return;
 
   const commit = landings.at(-1)?.commit ?? base;
-  const lines = batch.map(({ id }) => id);
-  const all = gatesOf(
-    run.settings,
-    lines.map((id) => run.spec(id)),
-  );
-  const files = all.some(({ paths }) => paths) ? await shop.repo.changes(base, commit) : [];
-  const gates = neededGates(
-    all,
-    files.map(({ path }) => path),
-    "landing",
-  );
-  const judgement = await health.judge({ commit, gates, stage: "landing", lines, signal });
+  const entering = batch.map(({ id }) => id);
+  const verdict = await checkTree(shop, { from: base, commit, entering, blames: true, signal });
+  // The half that can land does, and the rest is judged on top of it.
+  const landHalves = async (): Promise<void> => {
+    const half = Math.ceil(batch.length / 2);
+    await land(shop, batch.slice(0, half), signal);
+    await land(shop, batch.slice(half), signal);
+  };
 
-  if ("passes" in judgement) {
+  if (!verdict.failure) {
     const outcomes = batch.map(({ id, step }) => ({
       id,
       step,
-      event: { type: "landed" as const, gates: judgement.passes },
+      event: { type: "landed" as const, gates: verdict.passes },
     }));
     const obstacle = await moveTip(shop, base, landings, outcomes, signal);
     if (!obstacle) health.noteGreen();
     if (typeof obstacle !== "object") return;
-    const block = { kind: "passing" as const, reason: obstacle.reason, output: obstacle.output };
-    for (const { id, step } of batch) run.send(id, { type: "block", block }, step);
-  } else if ("outage" in judgement) {
-    for (const { id, step } of batch) run.send(id, { type: "block", block: outageBlock(judgement.outage) }, step);
+    if (batch.length > 1) return landHalves();
+    const block = { kind: "passing" as const, reason: `${obstacle.reason}. ${obstacle.fix}`, output: obstacle.output };
+    run.send(first.id, { type: "block", block }, first.step);
+  } else if (verdict.isOutage) {
+    for (const { id, step } of batch) run.send(id, { type: "block", block: outageBlock(verdict.failure) }, step);
   } else if (batch.length === 1) {
-    const isMerged = first.work.baseline !== base;
-    run.send(
-      first.id,
-      { type: "bounced", setback: gateFailed(judgement.failure, { ...judgement, isMerged }) },
-      first.step,
-    );
-  } else {
-    // The half that is green lands, and the rest is judged on top of it.
-    const half = Math.ceil(batch.length / 2);
-    await land(shop, batch.slice(0, half), signal);
-    await land(shop, batch.slice(half), signal);
-  }
+    const facts = { wasRedBefore: verdict.wasRedBefore, isMerged: first.work.baseline !== base };
+    run.send(first.id, { type: "bounced", setback: redLanding(verdict.failure, facts) }, first.step);
+  } else await landHalves();
+}
+
+function redLanding(failure: TreeFailure, facts: Parameters<typeof gateFailed>[1]): Setback {
+  const setback = gateFailed(failure, facts);
+  if (!failure.whose) return setback;
+  const advice =
+    "That gate passes without this change, and must go on passing. Keep what it checks working; do not weaken the check.";
+  return { ...setback, reason: setback.reason + failure.whose, advice };
 }
 
 /** Merges each line onto the one before, as one commit each. */
@@ -90,22 +92,29 @@ async function stack(
   const batch: Entrant[] = [];
   const landings: Landing[] = [];
   for (const entrant of entrants) {
-    const { id, step, work } = entrant;
+    const { id, step } = entrant;
     const parent = landings.at(-1)?.commit ?? base;
-    const { tree, conflicts } = await putOnTip(shop, work, parent, signal);
-    if (conflicts.length > 0) {
-      // A conflict with a line that may yet turn out red is no reason for a repair: this one waits for the next batch.
-      if (landings.length === 0) run.send(id, { type: "bounced", setback: mergeConflict(conflicts) }, step);
+    const fitted = await fit(shop, entrant, parent, signal);
+    if ("setback" in fitted) {
+      // Trouble with a line that may yet turn out red is no reason for a repair: this one waits for the next batch.
+      if (landings.length === 0) run.send(id, { type: "bounced", setback: fitted.setback }, step);
       continue;
     }
+    const { tree } = fitted;
     batch.push(entrant);
-    if (tree === (await repo.treeOf(parent))) continue;
-    const { words, wordsMerged, report } = run.line(id);
-    const followUp = wordsMerged !== undefined && words[wordsMerged]?.text;
-    const title = await shop.secrets.scrub(followUp || run.spec(id).title);
-    const commit = await repo.commit({ tree, parents: [parent], message: title });
-    const key = run.isOneShot ? undefined : lineKey(run.record.plan.goal, run.spec(id));
-    landings.push({ line: id, title, key, summary: report?.summary, parent, commit });
+    if (tree !== (await repo.treeOf(parent))) landings.push(await landingOf(shop, id, parent, tree));
   }
   return { batch, landings };
+}
+
+/** The tree that a line lands as, once it is merged onto `parent` and the user's pre-commit hook has seen it. */
+async function fit(
+  shop: Workshop,
+  { id, work }: Entrant,
+  parent: string,
+  signal: AbortSignal,
+): Promise<{ tree: string } | { setback: Setback }> {
+  const { tree, conflicts } = await putOnTip(shop, work, parent, signal);
+  if (conflicts.length > 0) return { setback: mergeConflict(conflicts) };
+  return tree === (await shop.repo.treeOf(parent)) ? { tree } : beforeLanding(shop, { line: id, parent, tree }, signal);
 }

@@ -1,10 +1,12 @@
 import { UserError } from "../../briefs/user-error.js";
 import { dependentsOf, downstream } from "../../machines/order.js";
 import type { Workshop } from "../controller/workshop.js";
-import { gatesOf, neededGates } from "../gates/select.js";
+import { isInTip, standingGates } from "../gates/select.js";
 import type { Granted, Held, Landing } from "../ledger/records.js";
+import { checkTree } from "./check-tree.js";
 import { combine } from "./combine.js";
 import { moveTip, type Outcome } from "./move-tip.js";
+import { restoreOthers } from "./restore-others.js";
 
 /** Takes one line's landings, or all, back out of the tip, by landing their reverse. Delivery then follows the tip. */
 export async function undo(shop: Workshop, line: string | undefined, signal: AbortSignal): Promise<Granted> {
@@ -38,17 +40,27 @@ export async function undo(shop: Workshop, line: string | undefined, signal: Abo
     reverses.push({ line: landing.line, title: landing.title, key: landing.key, parent, commit, undoes });
   }
 
+  const restored = line === undefined ? [] : await restoreOthers(shop, line, { from: base, to: commit }, signal);
+  if (!Array.isArray(restored)) return { dependents, held: builtUpon(line as string, restored.conflicts) };
+  commit = restored.at(-1)?.commit ?? commit;
+
   const files = await repo.changedPaths(base, commit);
+  const staying = line === undefined ? [] : run.ordered.filter(({ id }) => id !== line && isInTip(run.line(id)));
   // With nothing left of the run, the result is the user's own state, which they may have back even if it is red.
-  if (targets.length < standing.length || shop.team) {
-    const staying = run.ordered.filter(({ id }) => id !== line && run.isHere(id) && run.line(id).state === "merged");
-    const gates = neededGates(gatesOf(run.settings, staying), files, "landing");
-    const { failure } = await shop.gates.check({ commit, gates, stage: "landing", signal });
+  const isUsersOwn = targets.length === standing.length && restored.length === 0 && !shop.team;
+  if (!isUsersOwn || staying.length > 0) {
+    const gates = standingGates(run, line).filter(({ of }) => (of ? line !== undefined : !isUsersOwn));
+    const { failure } = await checkTree(shop, { from: base, commit, standing: gates, signal });
     if (failure) {
       const fix = "Undo the lines that need it first, or use `autobuild tell` to have it changed instead.";
       return {
         dependents,
-        held: { reason: `without "${line}", ${failure.command} fails`, output: failure.output, files: [], fix },
+        held: {
+          reason: `without "${line}", ${failure.command}${failure.whose} fails`,
+          output: failure.output,
+          files: [],
+          fix,
+        },
       };
     }
   }
@@ -57,7 +69,7 @@ export async function undo(shop: Workshop, line: string | undefined, signal: Abo
     // A line that was reopened has a follow-up to something that is now gone.
     return { id, event: run.line(id).state === "merged" ? { type: "undone" } : { type: "drop", reason: "undone" } };
   });
-  const obstacle = await moveTip(shop, base, reverses, outcomes, signal);
+  const obstacle = await moveTip(shop, base, [...reverses, ...restored], outcomes, signal);
   if (obstacle === "overtaken") return undo(shop, line, signal);
   return obstacle ? { dependents, held: obstacle } : { dependents, files: await shop.secrets.scrubPaths(files) };
 }

@@ -2,9 +2,11 @@ import { basename } from "node:path";
 import { buildBrief } from "../../../briefs/render.js";
 import type { GateFailure } from "../../../briefs/setbacks.js";
 import { together } from "../../../briefs/together.js";
-import type { Attempt, Conflict, Work } from "../../../machines/line.js";
-import { gatesOf } from "../../gates/select.js";
+import type { Attempt, Conflict, EarlierWork, Line, Work } from "../../../machines/line.js";
+import { builderGates } from "../../gates/select.js";
+import { commitHolding } from "../../gates/while-pinned.js";
 import type { Repository } from "../../git/repository.js";
+import { regenerateAfterRepair } from "../../landing/after-repair.js";
 import { putOnTip } from "../../landing/combine.js";
 import type { Slot } from "../../worktrees/slot.js";
 import { isReviewed } from "../agents.js";
@@ -25,6 +27,8 @@ export async function prepareAttempt(
   const baseline = run.record.tip;
   const start = work && (await putOnTip(shop, work, baseline, signal));
   const tree = start?.tree ?? baseline;
+  // The snapshot will name the merged files that the session leaves alone.
+  if (work && work.baseline !== baseline) await repo.pin(run.ref(`starts/${id}`), await commitHolding(repo, [tree]));
   await slot.checkOut(baseline, tree);
   if (run.settings.setup.length > 0)
     run.activity(id, `setup: ${run.settings.setup.map((step) => step.run).join(" && ")}`);
@@ -39,21 +43,54 @@ export async function prepareAttempt(
 
   const paths = new Set([...(work?.conflicts.map(({ path }) => path) ?? []), ...(start?.conflicts ?? [])]);
   const conflicts = await together([...paths].map((path) => conflictAt(repo, tree, path)));
-  return { baseline, ref: run.ref(`lines/${id}/${step}`), conflicts };
+  return {
+    baseline,
+    ref: run.ref(`lines/${id}/${step}`),
+    conflicts,
+    earlier: earlierWork(run.line(id), paths.size > 0),
+  };
 }
 
-/** What an attempt's snapshot changed, and which of its conflicts it left as they were. */
+/** The work that this attempt is to fit to the tip. It stays the same over a repair's attempts, until a person asks for something else. */
+function earlierWork({ work, role, words }: Line, hasConflicts: boolean): EarlierWork | undefined {
+  const isAccepted = role === "repair";
+  if (!work || !(isAccepted || hasConflicts)) return undefined;
+  const { baseline, commit, earlier } = work;
+  const goesOn = earlier?.words === words.length && (isAccepted ? earlier.isAccepted : work.conflicts.length > 0);
+  return goesOn ? earlier : { baseline, commit, isAccepted, words: words.length };
+}
+
+/**
+ * What an attempt's snapshot changed, and which of its conflicts it left as they were. With a `signal`, its session has
+ * ended, and generated files are made again from the sources that it repaired.
+ */
 export async function describeWork(
-  { repo, secrets }: Workshop,
-  { baseline, conflicts }: Attempt,
-  commit: string,
+  shop: Workshop,
+  attempt: Attempt,
+  snapshot: string,
+  signal?: AbortSignal,
 ): Promise<Work> {
-  const now = await together(conflicts.map(({ path }) => conflictAt(repo, commit, path)));
+  const { repo, secrets } = shop;
+  const { baseline, conflicts, earlier, ref, worktree } = attempt;
+  const now = await together(conflicts.map(({ path }) => conflictAt(repo, snapshot, path)));
+  const left = conflicts.filter(({ oid }, index) => oid === now[index]?.oid);
+  const untouched = left.map(({ path }) => path);
+  const made =
+    signal && !signal.aborted
+      ? await regenerateAfterRepair(shop, attempt, { commit: snapshot, untouched }, signal)
+      : undefined;
+  let commit = snapshot;
+  if (made && made.tree !== (await repo.treeOf(snapshot))) {
+    commit = await repo.commit({ tree: made.tree, parents: [baseline], message: `Snapshot for ${ref}` });
+    await repo.pin(ref, commit);
+  }
   return {
     baseline,
     commit,
     files: await secrets.scrubPaths(await repo.changedPaths(baseline, commit)),
-    conflicts: conflicts.filter(({ oid }, index) => oid === now[index]?.oid),
+    conflicts: left.filter(({ path }) => !made?.paths.includes(path)),
+    // What a person leaves out of a line that they have claimed is theirs to leave out.
+    earlier: worktree ? undefined : earlier,
   };
 }
 
@@ -72,7 +109,7 @@ export async function writeBuildBrief(shop: Workshop, id: string, slot: Slot, pa
     worktree: slot.path,
     port: Number((await slot.variables()).PORT),
     isReviewed: isReviewed(settings, spec),
-    gates: [...new Set(gatesOf(settings, [spec]).map((gate) => gate.run))],
+    gates: builderGates(run, id),
     redBefore: record.redBaseline?.isMended === false ? record.redBaseline.command : undefined,
     reserved: settings.reserved,
     allow: settings.permissions === "confined" ? settings.allow : [],

@@ -14,22 +14,28 @@ export type FilesOutcome =
   /** At least one change is a conflict, and nothing was written. */
   | { status: "held"; changes: FileChange[] };
 
+interface FilesDelivery extends FilesRequest {
+  journal: JournalPlace;
+  markers?: boolean;
+  /** What `recoverFiles` calls this delivery, if not `target`. */
+  recordedAs?: string;
+  beforeWriting?(plan: FilesPlan): Promise<void>;
+}
+
 /** What a delivery would do. It writes nothing to the checkout. */
-export async function previewFiles(repo: Repository, { base, target }: FilesRequest): Promise<FileChange[]> {
-  return (await planDelivery(repo, { base, target })).changes;
+export async function previewFiles(repo: Repository, request: FilesRequest): Promise<FileChange[]> {
+  return (await planDelivery(repo, request)).changes;
 }
 
 /**
  * Merges what changed from `base` to `target` into the working files: all of it, or nothing.
  * Call `recoverFiles` first. Once `target` is recorded as delivered, call `forgetJournal`.
  */
-export async function deliverFiles(
-  repo: Repository,
-  request: FilesRequest & { journal: JournalPlace; markers?: boolean },
-): Promise<FilesOutcome> {
+export async function deliverFiles(repo: Repository, request: FilesDelivery): Promise<FilesOutcome> {
   if (Journal.read(request.journal)?.isUnfinished) throw new Error("An interrupted delivery must be recovered first.");
   const plan = await planDelivery(repo, request);
   if (plan.isHeld) return { status: "held", changes: plan.changes };
+  await request.beforeWriting?.(plan);
   const obstacle = plan.writes.length > 0 ? await write(repo, plan, request) : undefined;
   return obstacle
     ? { status: "held", changes: withConflicts(plan.changes, new Map([[obstacle.path, obstacle.why]])) }
@@ -50,14 +56,14 @@ export async function recoverFiles(repo: Repository, place: JournalPlace): Promi
 async function write(
   repo: Repository,
   plan: FilesPlan,
-  { target, journal: place }: { target: string; journal: JournalPlace },
+  { target, recordedAs = target, journal: place }: FilesDelivery,
 ): Promise<Obstacle | undefined> {
   let journal: Journal;
   try {
     const folder = newWorkFolder(place);
     await pinContents(repo, plan, place.ref);
     const staged = await stageFiles(repo, plan, folder);
-    journal = Journal.begin(place, { target, folder, steps: stepsFor(repo.root, plan, staged) });
+    journal = Journal.begin(place, { target: recordedAs, folder, steps: stepsFor(repo.root, plan, staged) });
   } catch (error) {
     forgetJournal(place);
     return { path: ".", why: `the files could not be prepared: ${(error as Error).message}` };

@@ -15,6 +15,8 @@ export interface FilesRequest {
   /** The last tip delivered. */
   base: string;
   target: string;
+  /** The commit whose version of a merge driver runs. */
+  drivers?: string;
 }
 
 export interface FilesPlan {
@@ -37,7 +39,7 @@ export async function planDelivery(
   request: FilesRequest & { markers?: boolean },
   alsoWatch: string[] = [],
 ): Promise<FilesPlan> {
-  const { base, target, markers } = request;
+  const { base, target, drivers, markers } = request;
   const watched = [...existingPaths(await repo.changes(base, target)), ...alsoWatch];
   const seen = new Map(watched.map((path) => [path, fingerprint(repo.root, path)]));
   const [{ tree: snapshot, leftOut }, config, unwatched] = await together([
@@ -45,7 +47,7 @@ export async function planDelivery(
     readCheckoutConfig(repo),
     unwatchedFiles(repo),
   ]);
-  const merged = await merge(repo, { base, ours: snapshot, theirs: target });
+  const merged = await merge(repo, { base, ours: snapshot, theirs: target, drivers });
   const conflicts = explainConflicts(merged);
   const marked = markers ? await labelMarkers(repo, merged, snapshot) : undefined;
   const tree = marked ?? merged.tree;

@@ -1,0 +1,29 @@
+import type { Workshop } from "../controller/workshop.js";
+import { standingGates } from "../gates/select.js";
+import { snapshotCheckout } from "../git/checkout.js";
+import { checkTree } from "../landing/check-tree.js";
+import { filesBase, isDelivered, stillMarked } from "./state.js";
+import { withCheckout } from "./with-checkout.js";
+
+/**
+ * Edits that the user made during the run were not in the tip, so no gate has seen the files that they now have. Until
+ * those pass, each call reads them anew, since the user may have mended them.
+ */
+export async function checkWithUserEdits(shop: Workshop, signal: AbortSignal): Promise<void> {
+  const { run, repo } = shop;
+  const { withUserEdits, tip, origin, settings, landings } = run.record;
+  if (!withUserEdits || withUserEdits.gates === "passed" || settings.deliver !== "files") return;
+  if (!isDelivered(run.record) || stillMarked(run.record).length > 0) return;
+  const standing = standingGates(run);
+  if (shop.all.every((place) => standingGates(place.run).length === 0))
+    return run.update({ withUserEdits: { tree: withUserEdits.tree } });
+
+  const { tree } = await withCheckout(shop, () => snapshotCheckout(repo, filesBase(run.record)), signal);
+  const isTip = tree === (await repo.treeOf(tip));
+  if (!isTip) run.info("Your own edits make the delivered files differ from what was checked. Checking them together.");
+  const commit = await repo.commit({ tree, parents: [tip], message: "The checkout after delivery" });
+  const { failure } = await checkTree(shop, { from: origin.baseline, commit, standing, signal });
+  // Work that has landed meanwhile brings a check of its own.
+  if (run.record.landings !== landings) return;
+  run.update({ withUserEdits: isTip && !failure ? undefined : { tree, gates: failure ?? "passed" } });
+}

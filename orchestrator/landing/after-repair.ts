@@ -1,0 +1,44 @@
+import type { Attempt } from "../../machines/line.js";
+import type { Workshop } from "../controller/workshop.js";
+import { hasMarkers, textAt } from "../git/lost-change.js";
+import { isGenerated, isLockfile } from "./generators.js";
+import { Regeneration } from "./regeneration.js";
+
+/**
+ * Makes generated files again once a session has fitted their sources to the tip. `untouched` are the conflicts that
+ * it left as they were. Unset when there is nothing to make, or it cannot be made.
+ */
+export async function regenerateAfterRepair(
+  shop: Workshop,
+  { baseline, earlier, conflicts }: Attempt,
+  { commit, untouched }: { commit: string; untouched: string[] },
+  signal: AbortSignal,
+): Promise<{ tree: string; paths: string[] } | undefined> {
+  const { repo, run } = shop;
+  if (!earlier) return undefined;
+  const changed = [
+    ...conflicts.map(({ path }) => path),
+    ...(await repo.changedPaths(earlier.baseline, earlier.commit)),
+    // The repair may have edited the sources of what other lines generated. A lockfile that is stale fails setup.
+    ...(await repo.changedPaths(earlier.baseline, baseline)).filter((path) => !isLockfile(path)),
+  ];
+  const paths = await repo.pathsIn(commit, [...new Set(changed.filter((path) => isGenerated(run, path)))]);
+  if (paths.length === 0 || (await addsMarkers(shop, baseline, commit))) return undefined;
+
+  const sides = (await addsMarkers(shop, earlier.baseline, earlier.commit))
+    ? { base: baseline, ours: baseline, theirs: baseline }
+    : { base: earlier.baseline, ours: baseline, theirs: earlier.commit };
+  const regeneration = new Regeneration(shop, sides, commit, paths, signal);
+  // Where the two sides' choices exclude each other, the session has to choose.
+  const hasChosen = !paths.some((path) => untouched.includes(path));
+  const tree = (await regeneration.keepingBothSides()) ?? (hasChosen ? await regeneration.from(commit) : undefined);
+  return tree ? { tree, paths } : undefined;
+}
+
+async function addsMarkers({ repo, run }: Workshop, from: string, to: string): Promise<boolean> {
+  for (const { path, before, after } of await repo.changes(from, to)) {
+    if (isGenerated(run, path) || !hasMarkers(await textAt(repo, after?.oid))) continue;
+    if (!hasMarkers(await textAt(repo, before?.oid))) return true;
+  }
+  return false;
+}
