@@ -40,12 +40,14 @@ export async function prepareAttempt(
     await slot.checkOut(baseline, tree);
   }
   if (failure) return { failure };
+  const ref = run.ref(`lines/${id}/${step}`);
+  await slot.restoreIgnoredWork(ref);
 
   const paths = new Set([...(work?.conflicts.map(({ path }) => path) ?? []), ...(start?.conflicts ?? [])]);
   const conflicts = await together([...paths].map((path) => conflictAt(repo, tree, path)));
   return {
     baseline,
-    ref: run.ref(`lines/${id}/${step}`),
+    ref,
     conflicts,
     earlier: earlierWork(run.line(id), paths.size > 0),
   };
