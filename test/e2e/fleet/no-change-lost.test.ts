@@ -85,7 +85,7 @@ test("merge=ours drops nothing at landing, and does not keep undo from working",
 test.each(["files", "commit"])("merge=ours drops nothing from a delivery as %s", async (mode) => {
   const repo = fleet({ ".gitattributes": "list merge=ours\n", list: SPACED });
   repo.git("config", "merge.ours.driver", "true");
-  repo.useAgent({ build: 'sed -i s/1/ours/ list; cd "$CHECKOUT"; sed -i s/5/mine/ list; /usr/bin/git commit -qam Mine' });
+  repo.useAgent({ build: 'sed -i s/1/ours/ list; cd "$CHECKOUT"; sed -i s/5/mine/ list; git commit -qam Mine' });
 
   expect((await repo.autobuild("Change it", "--deliver", mode)).exitCode).toBe(0);
 
@@ -138,7 +138,7 @@ test("undoing a line leaves the same change that another merged line made, until
 
 test("git gc takes no commit that waits to land", async () => {
   const repo = fleet({ index: "" });
-  repo.script("collect", 'cd "$CHECKOUT" && /usr/bin/git gc -q --prune=now');
+  repo.script("collect", 'cd "$CHECKOUT" && git gc -q --prune=now');
   const build = "touch $LINE.txt; ls *.txt >index";
   const plan = { regenerate: { index: "(collect); ls *.txt >index" }, verify: [{ run: "collect", at: "landing" }] };
 
