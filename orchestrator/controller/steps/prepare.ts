@@ -122,6 +122,7 @@ export async function writeBuildBrief(shop: Workshop, id: string, slot: Slot, pa
     lessons: record.lessons,
     siblings: shop.all.flatMap((other) => (other === shop ? [] : `../${basename(other.repo.root)}`)),
     hasWork: Boolean(work?.files.length),
+    ignored: work?.ignored?.paths,
     setbacks,
     conflicts: attempt?.conflicts.map(({ path }) => path) ?? [],
     notes: await shop.secrets.scrub(await readNotes(paths.notesPath)),
