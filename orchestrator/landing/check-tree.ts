@@ -105,7 +105,7 @@ async function isRedOnTip(
   const { run } = place;
   const seen = redOnTip.get(place) ?? new Map<string, string>();
   redOnTip.set(place, seen);
-  const state = run.record.tip + run.surroundings;
+  const state = run.record.tip + run.surroundings();
   if (seen.get(command) === state) return true;
   // It may need what the gates before it leave behind. Those of them that are red here are left out.
   let gates = needed.slice(0, isSetup ? 1 : needed.findIndex((gate) => gate.run === command) + 1);

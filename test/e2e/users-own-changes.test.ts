@@ -64,7 +64,7 @@ test.each(["run", "deliver"])("a red last check is made again by `%s`, on the fi
 
 test("a kill and a gc do not get the files past the last check", async () => {
   const repo = fleet();
-  repo.script("gate", '[ -e mine ] || exit 0; mark checking; await killed; false');
+  repo.script("gate", "[ -e mine ] || exit 0; mark checking; await killed; false");
   const { child, done } = await meanwhile(repo, "touch a.txt", OWN_GATE, () => repo.write("mine", "bad\n"));
   await repo.marked("checking");
   child.kill("SIGKILL");

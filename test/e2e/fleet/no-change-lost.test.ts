@@ -11,7 +11,11 @@ const add = (name: string) => `echo ${name} >deps/${name}; relock`;
 function locked(hasDigest: boolean) {
   const repo = fleet({ "deps/old": "one\ntwo\n", "app.lock": "one 1\n.\n.\ntwo 1\n.\n.\n", notes: "base\n" });
   repo.script("relock", `DIGEST=${hasDigest ? "yes" : ""}; ${RELOCK}`);
-  const versions = () => repo.git("show", `${repo.branch()}:app.lock`).match(/^[a-z]+ \d/gm).join();
+  const versions = () =>
+    repo
+      .git("show", `${repo.branch()}:app.lock`)
+      .match(/^[a-z]+ \d/gm)
+      .join();
   return { repo, versions, plan: { regenerate: { "app.lock": "relock" } } };
 }
 

@@ -51,11 +51,16 @@ test("whatever the driver does, a clean merge has every row that a side added, a
     fc.asyncProperty(drivers, edits, edits, fc.nat(3), async (driver, ourEdits, theirEdits, renamer) => {
       const sides = [edited(ourEdits, "we"), edited(theirEdits, "they")];
       const [ours, theirs] = sides.map((rows, at) => (renamer === at ? { a: null, b: text(rows) } : { a: text(rows) }));
-      const { conflicts, files } = await merged({ ".gitattributes": `? merge=${driver}\n`, a: text(ROWS) }, ours, theirs);
+      const { conflicts, files } = await merged(
+        { ".gitattributes": `? merge=${driver}\n`, a: text(ROWS) },
+        ours,
+        theirs,
+      );
       const result = (files.a ?? files.b).split("\n");
       outcomes.add(conflicts.length > 0);
       // A conflict shows both sides too, or the repair could not keep them.
-      for (const rows of sides) expect(result).toEqual(expect.arrayContaining(rows.filter((row) => !ROWS.includes(row))));
+      for (const rows of sides)
+        expect(result).toEqual(expect.arrayContaining(rows.filter((row) => !ROWS.includes(row))));
       if (conflicts.length > 0) return;
       expect(result.filter((row) => ROWS.includes(row)).sort()).toEqual(
         ROWS.filter((row) => sides.every((rows) => rows.includes(row))).sort(),
