@@ -153,7 +153,7 @@ export class Run {
   /** Puts a decision, or the user's new words, in every later brief. It interrupts and reopens nothing: `tell` does. */
   async decide(text: string, by: Decision["by"] = "coordinator"): Promise<void> {
     refuseIfDelegated("record a decision");
-    this.rows.addEvent({ at: Date.now(), type: "decision", by, text: await kept(text) });
+    this.rows.addEvent({ at: Date.now(), type: "decision", by, text: (await this.keep(text)).text });
   }
 
   /**
@@ -232,7 +232,10 @@ export class Run {
       const fix = "To have an agent mend what it found: autobuild review --fix";
       throw new UserError({ code: "refused", problem: `The run ${this.id} is a review, and has no builder.`, fix });
     }
-    return this.ask({ type: "tell", line: this.lineId(line), text: await kept(text) }, watch);
+    const id = this.lineId(line);
+    const { text: words, warnings } = await this.keep(text);
+    const granted = await this.ask({ type: "tell", line: id, text: words }, watch);
+    return warnings.length > 0 ? { ...granted, warnings } : granted;
   }
 
   retry(line?: string, watch?: Watch): Promise<Granted> {
@@ -295,7 +298,9 @@ export class Run {
         markers,
         branch,
         subject:
-          subject === undefined ? undefined : { line: line && this.lineId(line), text: await keptSubject(subject) },
+          subject === undefined
+            ? undefined
+            : { line: line && this.lineId(line), text: (await this.keep(oneRow(subject))).text },
       },
       watch,
     );
@@ -322,6 +327,16 @@ export class Run {
     return ledger.latest(project.root) === this.id ? "" : ` --run ${this.id}`;
   }
 
+  /** A person's words as they may be stored. If any are masked, the run's record says so. */
+  private async keep(words: string): Promise<{ text: string; warnings: string[] }> {
+    const { wordsToKeep } = await import("./secrets/words.js");
+    const warnings: string[] = [];
+    const text = await wordsToKeep(words, "message", (warning) => warnings.push(warning));
+    for (const warning of warnings)
+      this.rows.addEvent({ at: Date.now(), type: "notice", level: "warning", text: warning });
+    return { text, warnings };
+  }
+
   private lineId(typed: string | undefined): string {
     return pickName("line", typed, this.rows.lineIds());
   }
@@ -341,12 +356,12 @@ export class Run {
   }
 }
 
-async function kept(text: string): Promise<string> {
-  return (await import("./secrets/words.js")).wordsToKeep(text, "message");
-}
-
-async function keptSubject(text: string): Promise<string> {
-  const subject = await kept(plain(text));
-  if (!subject.includes("\n")) return subject;
-  throw new UserError({ code: "usage", problem: "The subject has more than one row.", fix: "Give it as one row." });
+function oneRow(subject: string): string {
+  const text = plain(subject).trim();
+  if (text && !text.includes("\n")) return text;
+  throw new UserError({
+    code: "usage",
+    problem: text ? "The subject has more than one row." : "The subject is empty.",
+    fix: "Give it as one row of text.",
+  });
 }

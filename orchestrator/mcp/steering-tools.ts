@@ -97,9 +97,10 @@ async function goOn(run: Run, granted: Granted, done?: string): Promise<string> 
   }
 }
 
-function describe({ held, passedTo, dependents = [] }: Granted, done = "Done."): string {
+function describe({ held, passedTo, dependents = [], warnings = [] }: Granted, done = "Done."): string {
   return paragraphs(
     held ? heldText(held) : passedTo ? `Passed to ${row(passedTo)}, who holds the line.` : done,
     dependents.length > 0 && `These lines came after it: ${listSome(dependents)}.`,
+    ...warnings.map((warning) => row(warning)),
   );
 }

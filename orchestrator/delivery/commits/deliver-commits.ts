@@ -4,6 +4,7 @@ import type { Repository } from "../../git/repository.js";
 import type { Held, Origin, RunRecord } from "../../ledger/records.js";
 import { checkoutObstacle } from "../held.js";
 import { type CommitMode, headRef, isDelivered, targetRef } from "../state.js";
+import { branchInUse } from "./branch-in-use.js";
 import { commitDeliveredFiles } from "./commit-delivered-files.js";
 import { landingsToReplay } from "./lost-work.js";
 import { checkoutOf, moveBranch } from "./move-branch.js";
@@ -23,7 +24,9 @@ export async function deliverCommits(
   const { run, repo } = shop;
   const ref = targetRef(run.record, mode);
   await settleInterrupted(shop, mode);
-  let held: Held | undefined;
+  // The move asks again. This spares the hooks for as long as a rebase lasts.
+  let held = isDelivered(run.record) ? undefined : await branchInUse(repo, ref, undefined);
+  if (held) return held;
   for (let round = 0; round < TRIES && !isDelivered(run.record); round++) {
     const { head, start, covered } = await startOfCommits(repo, run.record, mode);
     const { landings, origin } = run.record;

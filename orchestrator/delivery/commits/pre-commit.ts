@@ -49,7 +49,7 @@ export async function preCommit(
   if (known && (await repo.resolve(known))) return { tree: known };
 
   run.activity(line, "your pre-commit hook");
-  const result = await withHookSlot(shop, view, signal, (slot) => judge(shop, slot, view));
+  const result = await withHookSlot(shop, view, signal, (slot) => judge(repo, slot, view));
   if (!("tree" in result)) return result;
   const { tree } = result;
   if (tree !== view.tree) {
@@ -61,10 +61,10 @@ export async function preCommit(
   return result;
 }
 
-async function judge({ repo, run }: Workshop, slot: HookSlot, view: HookView): Promise<PreCommitResult> {
-  const startedAt = Date.now();
+async function judge(repo: Repository, slot: HookSlot, view: HookView): Promise<PreCommitResult> {
   let refusal = await slot.runHook("pre-commit");
-  if (refusal && Date.now() - startedAt >= run.settings.timeoutMs) return { refusesAll: refusal };
+  // Trying it on other files would only hang again.
+  if (refusal?.timedOutAfter) return { refusesAll: refusal };
   // Fixers edit the files and fail, and leave it to the user to add those and try again.
   if (refusal) await slot.run("git add --update");
   if (refusal && (await slot.stagedTree(view.head)) !== view.tree) refusal = await slot.runHook("pre-commit");

@@ -18,9 +18,12 @@ export function preCommitRefusal(
   const elsewhere = shop.team
     ? 'name another "branch" in the plan'
     : `use \`${command(shop, `deliver ${shop.run.settings.deliver === "pr" ? "pr" : "branch"} --branch NAME`)}\``;
+  const { output, timedOutAfter } = result.refusesAll;
   return {
-    reason: `your pre-commit hook refuses a commit on ${branchName(ref)}, even without the work of "${line}"`,
-    output: result.refusesAll.output,
+    reason: timedOutAfter
+      ? `your pre-commit hook timed out after ${timedOutAfter}`
+      : `your pre-commit hook refuses a commit on ${branchName(ref)}, even without the work of "${line}"`,
+    output,
     files: [],
     fix: `Mend the hook, then ${again(shop)}. If it is the branch that it minds, ${elsewhere}.`,
   };
