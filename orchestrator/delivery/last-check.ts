@@ -11,13 +11,12 @@ import { withCheckout } from "./with-checkout.js";
  */
 export async function checkWithUserEdits(shop: Workshop, signal: AbortSignal): Promise<void> {
   const { run, repo } = shop;
-  const { withUserEdits, tip, origin, settings, landings } = run.record;
-  if (!withUserEdits || withUserEdits.gates === "passed" || settings.deliver !== "files") return;
-  if (!isDelivered(run.record) || stillMarked(run.record).length > 0) return;
-  const standing = standingGates(run);
-  if (shop.all.every((place) => standingGates(place.run).length === 0))
-    return run.update({ withUserEdits: { tree: withUserEdits.tree } });
+  const { withUserEdits, tip, origin, landings } = run.record;
+  if (!withUserEdits || withUserEdits.gates === "passed") return;
+  if (shop.all.every((place) => standingGates(place.run).length === 0)) return run.update({ withUserEdits: undefined });
+  if (!canBeChecked(shop)) return;
 
+  const standing = standingGates(run);
   const { tree } = await withCheckout(shop, () => snapshotCheckout(repo, filesBase(run.record)), signal);
   const isTip = tree === (await repo.treeOf(tip));
   if (!isTip) run.info("Your own edits make the delivered files differ from what was checked. Checking them together.");
@@ -26,4 +25,15 @@ export async function checkWithUserEdits(shop: Workshop, signal: AbortSignal): P
   // Work that has landed meanwhile brings a check of its own.
   if (run.record.landings !== landings) return;
   run.update({ withUserEdits: isTip && !failure ? undefined : { tree, gates: failure ?? "passed" } });
+}
+
+/** Whether some repository's delivered files have had no verdict yet, and can have one now. */
+export function owesLastCheck({ all }: Workshop): boolean {
+  return all.some(
+    (place) => place.run.record.withUserEdits && !place.run.record.withUserEdits.gates && canBeChecked(place),
+  );
+}
+
+function canBeChecked({ run: { record } }: Workshop): boolean {
+  return record.settings.deliver === "files" && isDelivered(record) && stillMarked(record).length === 0;
 }

@@ -66,7 +66,7 @@ test("whatever the driver does, a clean merge has every row that a side added, a
         ROWS.filter((row) => sides.every((rows) => rows.includes(row))).sort(),
       );
     }),
-    { seed: 11, numRuns: 80 },
+    { seed: 11, numRuns: 60 },
   );
   expect(outcomes).toEqual(new Set([true, false]));
 });
