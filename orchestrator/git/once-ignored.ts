@@ -7,10 +7,13 @@ import type { Repository } from "./repository.js";
 import { joinNul, splitNul } from "./run-git.js";
 import type { Scan } from "./working-tree.js";
 
+/** The lists of repositories that have no ledger yet. A command that only reads, or is refused, leaves nothing behind. */
+const unwritten = new WeakMap<Repository, string[]>();
+
 /** The files and folders of the user's checkout that a scan has found ignored, and that are still there and untracked. */
 export function onceIgnored(repo: Repository): Set<string> {
   const path = listPath(repo);
-  return new Set(existsSync(path) ? splitNul(readFileSync(path, "utf8")) : []);
+  return new Set(existsSync(path) ? splitNul(readFileSync(path, "utf8")) : unwritten.get(repo));
 }
 
 /**
@@ -24,7 +27,9 @@ export async function findNoLongerIgnored(repo: Repository, scan: Scan, delivere
   const theirs = exposed.filter((path) => !ours.has(path));
   // A folder that has lost its rule is replaced by its files, so that new ones there are not private.
   const now = [...scan.ignored, ...theirs];
-  if (now.length !== known.size || now.some((path) => !known.has(path))) {
+  const isNews = now.length !== known.size || now.some((path) => !known.has(path));
+  if (!existsSync(ledgerFolder(repo.commonDir))) unwritten.set(repo, now);
+  else if (isNews || (now.length > 0 && !existsSync(listPath(repo)))) {
     const draft = `${listPath(repo)}.${randomUUID()}`;
     mkdirSync(dirname(draft), { recursive: true });
     writeFileSync(draft, joinNul(now));

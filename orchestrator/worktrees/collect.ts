@@ -6,7 +6,7 @@ import type { Repository } from "../git/repository.js";
 import { joinNul, runGit, splitNul } from "../git/run-git.js";
 import type { Scan, WorkingTree } from "../git/working-tree.js";
 import { hiddenInGitlinks } from "./gitlinks.js";
-import { privateCopyTest } from "./private-copies.js";
+import { findPrivateCopies } from "./private-copies.js";
 import { hasSubmodules } from "./submodules.js";
 
 export interface Collected {
@@ -69,18 +69,18 @@ export async function collect(
     const why = whyUnfit(join(files.path, path));
     if (why) unsaved.set(path, why);
   }
-  const privateCopies = added.filter(privateCopyTest(repo, files.path));
+  const privateCopies = await findPrivateCopies(repo, files.path, added);
   for (const path of privateCopies) unsaved.delete(path);
   // A tracked file is work even inside a folder that was placed.
-  const work = [...scan.changed, ...added.filter((path) => isWork(path) && !privateCopies.includes(path))].filter(
+  const work = [...scan.changed, ...added.filter((path) => isWork(path) && !privateCopies.has(path))].filter(
     (path) => !unsaved.has(path),
   );
   return {
     tree: await files.writeTree(work),
     unsaved: [...unsaved].map(([path, why]) => `${path} (${why})`),
-    hasStrays: ignored.length + links.length + privateCopies.length > 0,
+    hasStrays: ignored.length + links.length + privateCopies.size > 0,
     ignored,
-    privateCopies,
+    privateCopies: [...privateCopies],
     toolFolders: scan.toolFolders.filter(
       (folder) => isWork(folder) && !work.some((path) => path.startsWith(`${folder}/`)),
     ),

@@ -7,7 +7,7 @@ import { joinNul } from "../git/run-git.js";
 import { copyIndex, type WorkingTree } from "../git/working-tree.js";
 import type { Tenant } from "../ledger/slot-record.js";
 import { type Maker, Makers } from "./hand-written.js";
-import { privateCopyTest } from "./private-copies.js";
+import { findPrivateCopies } from "./private-copies.js";
 
 const LARGEST_FILE_BYTES = 10 * 1024 * 1024;
 const MOST_BYTES = 50 * 1024 * 1024;
@@ -70,7 +70,6 @@ async function sortByMaker(repo: Repository, root: string, leavings: Leavings): 
   const work = await repo.changedPaths(tenant.baseline, snapshot);
   const makers = new Makers(root, work);
   const earlier = new Set((await earlierIgnoredWork(repo, tenant.ref))?.paths);
-  const isPrivateCopy = privateCopyTest(repo, root);
   const isNew = (path: string): boolean => lstatSync(join(root, path)).birthtimeMs >= (tenant.since ?? Date.now());
   const sort = async (top: string, isToolMade: boolean): Promise<void> => {
     const inside = filesFrom(root, top, makers);
@@ -79,13 +78,14 @@ async function sortByMaker(repo: Repository, root: string, leavings: Leavings): 
     const tracked = new Set(await repo.pathsIn(snapshot, inside.length > MOST_IN_FOLDER ? [] : left));
     for (const path of left.filter((each) => !tracked.has(each))) {
       if (earlier.has(path)) sorted.hand.push(path);
-      else if (inside.length <= MOST_IN_FOLDER && !isPrivateCopy(path))
-        sorted[makers.of(path, top, isToolMade)].push(path);
+      else if (inside.length <= MOST_IN_FOLDER) sorted[makers.of(path, top, isToolMade)].push(path);
     }
   };
   for (const top of ignored) await sort(top, false);
   for (const top of toolMade) await sort(top, true);
-  return sorted;
+  const copies = await findPrivateCopies(repo, root, [...sorted.hand, ...sorted.unclear]);
+  const own = (paths: string[]): string[] => paths.filter((path) => !copies.has(path));
+  return { ...sorted, hand: own(sorted.hand), unclear: own(sorted.unclear) };
 }
 
 function withinBounds(root: string, found: Record<Maker, string[]>): IgnoredFiles {

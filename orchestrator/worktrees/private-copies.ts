@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { statsOf } from "../git/on-disk.js";
+import { scanCheckout } from "../git/checkout.js";
+import { orElse, statsOf } from "../git/on-disk.js";
 import { onceIgnored } from "../git/once-ignored.js";
 import { isWithin } from "../git/paths.js";
 import type { Repository } from "../git/repository.js";
@@ -9,17 +10,20 @@ import type { Repository } from "../git/repository.js";
 const LARGEST_COMPARED_BYTES = 10 * 1024 * 1024;
 
 /**
- * A test for new files in a slot: whether one is an ignored file of the user's, at its own path, that a person or a
- * session has copied in. No snapshot holds it, even if the work has dropped its ignore rule.
+ * Those of a slot's new files that are ignored files of the user's, which a person or a session has copied to the same
+ * path. No snapshot holds them, even if the work has dropped their ignore rule.
  */
-export function privateCopyTest(repo: Repository, worktree: string): (path: string) => boolean {
-  let ignored: Set<string> | undefined;
-  return (path) => {
-    ignored ??= onceIgnored(repo);
-    if (!isWithin(path, ignored)) return false;
-    const [theirs, ours] = [statsOf(repo.root, path), statsOf(worktree, path)];
-    if (!theirs?.isFile() || !ours?.isFile() || theirs.size !== ours.size || ours.size === 0) return false;
+export async function findPrivateCopies(repo: Repository, worktree: string, paths: string[]): Promise<Set<string>> {
+  const isCopy = (path: string): boolean => {
+    const theirs = statsOf(repo.root, path);
+    if (!theirs?.isFile() || theirs.size === 0 || theirs.size !== statsOf(worktree, path)?.size) return false;
     const read = (root: string): Buffer => readFileSync(join(root, path));
-    return ours.size > LARGEST_COMPARED_BYTES || read(repo.root).equals(read(worktree));
+    return theirs.size > LARGEST_COMPARED_BYTES || read(repo.root).equals(read(worktree));
   };
+  const copies = paths.filter((path) => orElse(() => isCopy(path), false));
+  if (copies.length === 0) return new Set();
+  // The scan brings the list of ignored files up to date.
+  await scanCheckout(repo);
+  const ignored = onceIgnored(repo);
+  return new Set(copies.filter((path) => isWithin(path, ignored)));
 }
