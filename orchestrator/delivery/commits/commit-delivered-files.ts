@@ -14,6 +14,7 @@ import { type Move, moveUnderFiles } from "./move-branch.js";
 export async function commitDeliveredFiles({ run, repo }: Workshop, move: Move, covered: number): Promise<boolean> {
   const { files } = run.record.delivered;
   const { ref, from, to } = move;
+  const drivers = run.record.origin.baseline;
   if (!files || !from || (await branchInUse(repo, ref, repo.root))) return false;
   const journal = { file: join(run.ledger.folder, "commit-delivery.json"), ref: run.ref("delivery") };
   await recoverFiles(repo, journal);
@@ -21,13 +22,13 @@ export async function commitDeliveredFiles({ run, repo }: Workshop, move: Move, 
 
   const { tree } = await snapshotCheckout(repo, files.commit);
   const isOnDisk = async (theirs: string): Promise<boolean> => {
-    const merged = await merge(repo, { base: from, ours: tree, theirs });
+    const merged = await merge(repo, { base: from, ours: tree, theirs, drivers });
     return merged.tree === tree && merged.conflicts.length === 0;
   };
   if (!(await isOnDisk(to))) {
     const base = await filesTarget(repo, from, run.ledger.landings().slice(covered, files.landings));
     if (typeof base !== "string" || base === from || !(await isOnDisk(base))) return false;
-    if ((await deliverFiles(repo, { base, target: to, journal })).status === "held") return false;
+    if ((await deliverFiles(repo, { base, target: to, drivers, journal })).status === "held") return false;
     forgetJournal(journal);
   }
   return moveUnderFiles(repo, { ref, from, to });

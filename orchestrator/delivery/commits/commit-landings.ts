@@ -3,6 +3,7 @@ import type { Workshop } from "../../controller/workshop.js";
 import { combine } from "../../landing/combine.js";
 import type { Held, Landing } from "../../ledger/records.js";
 import { targetRef } from "../state.js";
+import { UsersShare } from "../users-share.js";
 import { noteHookEdits, withoutHookEdits } from "./hook-edits.js";
 import { makeCommit, matchesDraft } from "./make-commit.js";
 import { commitKey, commitMessage } from "./message.js";
@@ -24,10 +25,14 @@ export async function commitLandings(
   const [first] = landings;
   const { line, merges, undoes } = first;
   const base = await withoutHookEdits(shop, head, landings);
+  const share = new UsersShare(shop, run.settings.deliver);
   let tree = base;
   for (const landing of landings) {
-    const merged = await combine(shop, { base: landing.parent, ours: tree, theirs: landing.commit }, signal);
+    const { parent, commit } = landing;
+    const theirs = await share.keptIn(commit, [landing]);
+    const merged = await combine(shop, { base: parent, ours: tree, theirs }, signal);
     if (merged.conflicts.length > 0) return { held: conflictOnBranch(landing.line, merged.conflicts), by: "conflict" };
+    await share.note([landing], { base: parent, target: commit, before: tree, after: merged.tree, head });
     tree = merged.tree;
   }
   if (merges && (await repo.isAncestor(head, merges))) return { head: merges };

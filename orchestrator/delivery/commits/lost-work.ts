@@ -68,8 +68,13 @@ async function missingFrom(
 
   let tree = await repo.treeOf(head);
   const lost: Landing[] = [];
-  for (const landing of unnamed.slice(await countSquashed(repo, unnamed, tree))) {
-    const merged = await merge(repo, { base: landing.parent, ours: tree, theirs: landing.commit });
+  for (const landing of unnamed.slice(await countSquashed(repo, unnamed, tree, origin.baseline))) {
+    const merged = await merge(repo, {
+      base: landing.parent,
+      ours: tree,
+      theirs: landing.commit,
+      drivers: origin.baseline,
+    });
     const isClean = merged.conflicts.length === 0;
     if (isClean ? merged.tree === tree : await hasMostRows(repo, tree, landing)) continue;
     lost.push(landing);
@@ -79,11 +84,11 @@ async function missingFrom(
 }
 
 /** How many of the first landings a tree has as one change, in which a later one may have changed an earlier one's rows. */
-async function countSquashed(repo: Repository, landings: Landing[], tree: string): Promise<number> {
+async function countSquashed(repo: Repository, landings: Landing[], tree: string, drivers: string): Promise<number> {
   const [first] = landings;
   if (!first) return 0;
   for (const [at, { commit }] of [...landings.entries()].reverse()) {
-    const merged = await merge(repo, { base: first.parent, ours: tree, theirs: commit });
+    const merged = await merge(repo, { base: first.parent, ours: tree, theirs: commit, drivers });
     if (merged.conflicts.length === 0 && merged.tree === tree) return at + 1;
   }
   return 0;

@@ -1,4 +1,5 @@
 import type { Workshop } from "../../controller/workshop.js";
+import { whilePinned } from "../../gates/while-pinned.js";
 import { branchName } from "../../git/refs.js";
 import type { Held } from "../../ledger/records.js";
 import { scanOutgoing } from "../../remote/outgoing.js";
@@ -25,12 +26,12 @@ export async function pushCommits(shop: Workshop, signal: AbortSignal): Promise<
       const commit = await replay(shop, start, pending, signal);
       if (typeof commit !== "string") return commit;
       if (head && !(await repo.isAncestor(head, commit))) return wouldForce(ref);
-      const obstacle =
-        (await scanOutgoing(shop, commit)) ?? (await prePush(shop, { ref, from: head, to: commit }, signal));
+      const update = { ref, from: head, to: commit };
+      const obstacle = (await scanOutgoing(shop, commit)) ?? (await prePush(shop, update, signal));
       if (obstacle) return obstacle;
       const delivery = { mode: "pr" as const, commit, landings };
       run.update({ delivering: delivery });
-      if (commit !== head && !(await remote.push([{ ref, from: head, to: commit }]))) continue;
+      if (commit !== head && !(await whilePinned(shop, [commit], () => remote.push([update])))) continue;
       run.markDelivered(delivery);
       return void (await followLocally(shop, commit));
     }

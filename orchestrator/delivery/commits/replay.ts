@@ -1,7 +1,8 @@
 import { listSome } from "../../../briefs/text.js";
 import type { Workshop } from "../../controller/workshop.js";
 import { leaksIn } from "../../evidence/inspect.js";
-import { gatesOf, neededGates } from "../../gates/select.js";
+import { standingGates } from "../../gates/select.js";
+import { checkTree, type TreeCheck } from "../../landing/check-tree.js";
 import type { Held, Landing } from "../../ledger/records.js";
 import { type Committed, commitLandings } from "./commit-landings.js";
 
@@ -16,6 +17,8 @@ export async function replay(
   signal: AbortSignal,
 ): Promise<string | Held> {
   const { repo, run } = shop;
+  // Read now: a line that lands meanwhile must not have its gate run on a branch that lacks it.
+  const gates = gatesFor(shop, landings);
   let head = start;
   const queue = [...landings];
   for (let landing = queue.shift(); landing; landing = queue.shift()) {
@@ -36,10 +39,13 @@ export async function replay(
     };
   }
   const isGated = head === start || (await repo.treeOf(head)) === (await repo.treeOf(landings.at(-1)?.commit ?? head));
-  return isGated ? head : ((await gateAgain(shop, start, head, landings, signal)) ?? head);
+  return isGated ? head : ((await gateAgain(shop, { ...gates, from: start, commit: head, signal })) ?? head);
 }
 
-/** Work that the hook refuses may have been mended since, and then goes into one commit with the mending, which leaves the `queue`. */
+/**
+ * Work that the hook refuses may have been mended since. It then goes into one commit with its follow-ups, which are
+ * taken out of the `queue`.
+ */
 async function commitWithFollowUps(
   shop: Workshop,
   head: string,
@@ -60,34 +66,23 @@ async function commitWithFollowUps(
   return made;
 }
 
+/** A team commits before its lines count as merged, or as undone. */
+function gatesFor({ run, team }: Workshop, landings: Landing[]): Pick<TreeCheck, "standing" | "entering"> {
+  if (!team) return { standing: standingGates(run) };
+  const leaving = landings.find(({ undoes }) => undoes !== undefined)?.line;
+  const entering = landings.flatMap(({ line, undoes }) => (line && undoes === undefined ? line : []));
+  return { standing: standingGates(run, leaving), entering };
+}
+
 /** The user's new commits, or a hook's edits, have made a tree that no gate has seen. */
-async function gateAgain(
-  shop: Workshop,
-  start: string,
-  commit: string,
-  landings: Landing[],
-  signal: AbortSignal,
-): Promise<Held | undefined> {
-  const { repo, run } = shop;
-  const merged = landings.map(({ line }) => line).filter((id) => id && run.line(id).state !== "dropped");
-  const files = await repo.changedPaths(start, commit);
-  const gates = neededGates(
-    gatesOf(
-      run.settings,
-      merged.map((id) => run.spec(id)),
-    ),
-    files,
-    "landing",
-  );
-  const { failure } = await shop.gates.check({ commit, gates, stage: "landing", signal });
+async function gateAgain(shop: Workshop, check: TreeCheck): Promise<Held | undefined> {
+  const { failure } = await checkTree(shop, check);
   return (
     failure && {
-      reason: `${failure.command} fails on the branch with this work on it`,
+      reason: `${failure.command}${failure.whose} ${failure.timedOutAfter ? "times out" : "fails"} on the branch with this work on it`,
       output: failure.output,
       files: [],
       fix: "Mend the branch, then deliver again; or take the work with `autobuild deliver files`.",
     }
   );
 }
-
-export { conflictOnBranch } from "./commit-landings.js";
