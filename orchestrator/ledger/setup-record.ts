@@ -45,7 +45,6 @@ export interface SetupRecord {
     | undefined;
   /** What setup created. */
   installed: string[];
-  links?: string[];
   copied: string[];
   /** What `keep` spared. */
   caches: string[];

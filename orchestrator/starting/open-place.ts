@@ -27,7 +27,7 @@ export async function openPlace(
   const [found] = await together([
     known ?? findOrigin(repo, settings),
     settings.attempts > 0 && checkDestination(repo, settings),
-    refuseInstalledCheckout(repo, settings),
+    refuseInstalledCheckout(repo.root, settings),
   ]);
   const fresh = { origin: found, settings };
   const start = !known && beginning.plan ? await continueBranch(repo, fresh, beginning.plan) : fresh;

@@ -8,6 +8,7 @@ import {
   readFileSync,
   statSync,
   symlinkSync,
+  utimesSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join, relative } from "node:path";
@@ -26,6 +27,7 @@ export interface Copying {
 /** Files in which installers write down where the project and its environment are. */
 const NAMES_ITS_PLACE =
   /\.(pth|egg-link)$|\/(__editable__|_editable_impl_)[^/]*\.py$|\/(pyvenv\.cfg|direct_url\.json)$|\/\.?bin\/[^/]+$/;
+const LONG_AGO = new Date("2000-01-01");
 const LARGEST_SCRIPT = 1_000_000;
 
 /** Copies a path so that nothing in the copy leads back to the checkout: links and recorded paths lead to the worktree. */
@@ -60,6 +62,8 @@ export function copyInto({ worktree, checkout, copied }: Copying, path: string):
     } else if (stats?.isFile()) {
       copyFileSync(from, to, constants.COPYFILE_FICLONE);
       if (NAMES_ITS_PLACE.test(to)) repoint(to, { [source]: target, [top]: worktree, [checkout]: worktree });
+      // make and Cargo would take a copied build for current if it were newer than the sources.
+      if (to !== target && !isInstall) utimesSync(to, LONG_AGO, LONG_AGO);
     }
   };
   remove(target);

@@ -74,10 +74,6 @@ export class SlotSetup {
     return (await applyEdits(this.files, this.memory.record.setup?.steps ?? [])) ? this.files.writeTree([]) : tree;
   }
 
-  async holdsFor(_tree: string): Promise<boolean> {
-    return true;
-  }
-
   async tearDown(): Promise<void> {
     const { path } = this.files;
     const { teardown } = this.memory.record;

@@ -8,6 +8,7 @@ import { simpleCommands } from "../../detection/simple-commands.js";
 import { isUnfitForGate } from "../../detection/unfit-commands.js";
 import { confirmDetected } from "../../settings/confirm.js";
 import type { LoadedSettings } from "../../settings/load.js";
+import { refuseInstalledCheckout } from "../../starting/installed-checkout.js";
 import { type Diagnosis, fault, ok, refused, warning } from "./diagnosis.js";
 
 const BUILT_IN = /^([:[]|\[\[|echo|printf|exit|true|false|test|set|unset|trap|wait|exec|command|umask|ulimit|read)$/;
@@ -61,6 +62,7 @@ export async function checkCommands(loaded: LoadedSettings, root: string, ledger
     findings.push(
       warning("gates", "There is none, so work would merge unverified.", 'Set "verify" in autobuild.yaml.'),
     );
+  await refuseInstalledCheckout(root, settings).catch((error: unknown) => findings.push(refused("gates", error)));
   // With nobody to ask and no `yes`, this records nothing.
   await confirmDetected({ loaded, stateFolder: ledger, yes: false }).catch((error: unknown) =>
     findings.push(refused("gates", error, warning)),

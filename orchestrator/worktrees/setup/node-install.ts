@@ -25,18 +25,32 @@ const PATCHES_AND_PLUGINS = ["**/patches/**", "**/.yarn/{plugins,releases}/**"];
 export function nodeSteps(step: Omit<Step, "perform">, part: SetupPart, manifests: Inputs): Step[] {
   let canBeParted = true;
   const install = async (context: StepContext): Promise<StepResult> => {
-    if (!canBeParted) return resultOf(await context.run(part.run, part.folder));
+    if (!canBeParted) {
+      const failure = await context.run(part.run, part.folder);
+      // Parting it was not what made it fail.
+      canBeParted = failure !== undefined;
+      return resultOf(failure);
+    }
     const own = readPackages(context.root, await context.tracked("package.json"));
-    const { failure, scripts, hasScripts } = await installWithoutOwnScripts(part, own, context);
-    if (failure && !hasScripts) return resultOf(failure);
+    const { failure, scripts } = await installWithoutOwnScripts(part, own, context);
+    if (failure && scripts.length === 0) return resultOf(failure);
     // A script may have had to prepare something for the install.
     const result = failure ? undefined : await describeInstall(own, scripts, manifests, context);
     canBeParted = result !== undefined;
-    return result ?? { ending: "again" };
+    return result ?? { ending: "again", steps: 1 };
+  };
+  const build = async (context: StepContext): Promise<StepResult> => {
+    const isThere = (path: string): boolean => existsSync(join(context.root, path));
+    const unbuilt = context.previous?.inputs?.listed?.filter((program) => !isThere(program)) ?? [];
+    const result = await runOwnScripts(part, context);
+    if (!unbuilt.some(isThere)) return result;
+    // A package's program is linked into node_modules/.bin only if it is built during the install.
+    canBeParted = false;
+    return { ending: "again", steps: 2 };
   };
   return [
     { ...step, perform: install },
-    { id: `${step.id} scripts`, command: step.command, perform: (context) => runOwnScripts(part, context) },
+    { id: `${step.id} scripts`, command: step.command, perform: build },
   ];
 }
 
@@ -48,7 +62,7 @@ async function installWithoutOwnScripts(
   { run, folder }: SetupPart,
   own: Package[],
   context: StepContext,
-): Promise<{ failure: GateFailure | undefined; scripts: LifecycleScript[]; hasScripts: boolean }> {
+): Promise<{ failure: GateFailure | undefined; scripts: LifecycleScript[] }> {
   const { root, scratch } = context;
   const manifestOf = (own: Package): string => join(root, own.folder, "package.json");
   const scripted = own.filter((each) => lifecycleOf(root, each).length > 0 && isFile(manifestOf(each)));
@@ -68,7 +82,7 @@ async function installWithoutOwnScripts(
       const [at, name = "", nodeEnv = ""] = row.split(" ");
       return { folder: (scripted[Number(at)] as Package).folder, name, nodeEnv };
     });
-    return { failure, scripts, hasScripts: scripts.length > 0 };
+    return { failure, scripts };
   } finally {
     for (const each of scripted) writeFileSync(manifestOf(each), each.text);
   }
@@ -102,9 +116,7 @@ async function describeInstall(
   };
   if (scripts.length > 0) {
     const isCopiedUnbuilt = own.some((each) => copied.includes(each.folder) && lifecycleOf(root, each).length > 0);
-    // A program is linked into node_modules/.bin only if it has been built by then.
-    const lacksProgram = programs.some((path) => !existsSync(join(root, path)));
-    if (isCopiedUnbuilt || lacksProgram || !read || scripts.some(isInseparable)) return undefined;
+    if (isCopiedUnbuilt || !read || scripts.some(isInseparable)) return undefined;
   }
   const inputs = read && {
     globs: [...manifests.globs, ...PATCHES_AND_PLUGINS, ...read],

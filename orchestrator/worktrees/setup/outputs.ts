@@ -1,5 +1,6 @@
 import { constants, cpSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { isDiverted } from "../../git/on-disk.js";
 import { ancestors, isWithin } from "../../git/paths.js";
 import { remove } from "../remove.js";
 import { FOLDER, type Inventory, KEPT, stampOf } from "./inventory.js";
@@ -49,8 +50,7 @@ export class Outputs {
     this.steps[at] = output;
     remove(this.pathOf(at, "spares"));
     const spares = [...this.overwritten].filter((path) => isFile(made.get(path)) && !isWithin(path, copied));
-    for (const path of spares.length > MOST_SPARES ? [] : spares)
-      copy(join(this.root, path), join(this.pathOf(at, "spares"), path));
+    for (const path of spares) copy(join(this.root, path), join(this.pathOf(at, "spares"), path));
     this.save(at);
     return output;
   }
@@ -66,10 +66,11 @@ export class Outputs {
     const aside = reusable.filter((at) => at >= whole && this.isIntact(at, disk));
     const wanted = [...this.steps.slice(0, whole), ...aside.map((at) => this.steps[at] as Output)];
     const removed = new Set(wanted.flatMap((step) => step.removed));
-    const isWanted = (path: string): boolean =>
-      wanted.findLast(({ made }) => made.has(path)) !== undefined || isWithin(path, copied);
+    const isWanted = (path: string): boolean => wanted.some(({ made }) => made.has(path)) || isWithin(path, copied);
     const kept = [...disk.keys()].filter((path) => disk.get(path) === KEPT);
-    const spared = new Set([...kept, ...[...kept, ...copied].flatMap(ancestors)]);
+    // A folder whose last tracked file has gone may still hold what a step made.
+    const tops = wanted.flatMap(({ made }) => topmost(made));
+    const spared = new Set([...kept, ...[...kept, ...copied, ...tops].flatMap(ancestors)]);
     const strays = [...disk.keys()].filter(
       (path) => !spared.has(path) && (!isWanted(path) || (removed.has(path) && !this.ownerOf(path, whole))),
     );
@@ -94,15 +95,18 @@ export class Outputs {
 
   /** The first step that has lost a file which cannot be put back, or else `count`. */
   private firstDamaged(disk: Inventory, count: number, copied: Set<string>): number {
-    let first = count;
-    for (const [at, path] of this.differences(disk, count)) {
-      const stamp = this.steps[at]?.made.get(path);
-      const isLostFolder = stamp === FOLDER && !existsSync(join(this.root, path)) && !disk.has(path);
-      if (isLostFolder || (isFile(stamp) && existsSync(join(this.pathOf(at, "spares"), path)))) continue;
+    const lost = this.differences(disk, count).filter(([at, path]) => !this.canMend(at, path, disk));
+    for (const [, path] of lost.length > MOST_SPARES ? [] : lost)
       if (!isWithin(path, copied)) this.overwritten.add(path);
-      first = Math.min(first, at);
-    }
-    return first;
+    return lost[0]?.[0] ?? count;
+  }
+
+  private canMend(at: number, path: string, disk: Inventory): boolean {
+    const stamp = this.steps[at]?.made.get(path);
+    const isPossible = stamp === FOLDER ? !disk.has(path) : existsSync(join(this.pathOf(at, "spares"), path));
+    if (!isPossible || isDiverted(this.root, path)) return false;
+    // What is there, but not in the inventory, is tracked by now.
+    return disk.has(path) || stampOf(join(this.root, path)) === undefined;
   }
 
   private mend(disk: Inventory, count: number): void {

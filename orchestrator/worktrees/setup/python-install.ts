@@ -21,6 +21,8 @@ export async function pythonInputs(
 ): Promise<Inputs | undefined> {
   const { words } = splitCommand(part.run);
   if (words.includes("venv")) return manifests;
+  // This installs outside the worktree, where the setup of any other may have changed the versions since.
+  if (/^(pip|python)[\d.]*$/.test(words[0] ?? "") || words.includes("--system")) return undefined;
   const read = (path: string): string => new RootFiles(join(context.root, dirname(path))).text(basename(path));
   const files = await context.tracked("pyproject.toml", "setup.py", "Pipfile", "*.txt", "*.in");
   const named = (name: RegExp): string[] => files.filter((path) => name.test(basename(path)));

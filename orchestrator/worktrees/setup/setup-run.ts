@@ -12,7 +12,7 @@ import { type Inventory, takeInventory, untrackedRoots } from "./inventory.js";
 import { findLinkBack } from "./links-back.js";
 import type { Output, Outputs } from "./outputs.js";
 import { suggestInputs } from "./slow-step.js";
-import type { Step, StepContext } from "./step.js";
+import { resultOf, type Step, type StepContext, type StepResult } from "./step.js";
 
 export interface SetupPlace {
   furnishing: Furnishing;
@@ -75,20 +75,21 @@ export class SetupRun {
         continue;
       }
       const outcome = await this.perform(step, at, at < steps.length - 1);
-      if (outcome === "again") {
+      if (outcome.ending === "again") {
         await files.restore(this.tree);
+        const kept = this.done.slice(0, at + 1 - outcome.steps);
         return this.through(
           steps,
-          this.done.map((record) => ({ record, holds: true })),
+          kept.map((record) => ({ record, holds: true })),
         );
       }
-      if (outcome) return { ...outcome, command: step.command, isSetup: true };
+      if (outcome.ending === "failed") return { ...outcome.failure, command: step.command, isSetup: true };
       isSameSoFar &&= before?.digest !== undefined && before.digest === this.done[at]?.digest;
     }
     return undefined;
   }
 
-  private async perform(step: Step, at: number, hasFollowers: boolean): Promise<GateFailure | "again" | undefined> {
+  private async perform(step: Step, at: number, hasFollowers: boolean): Promise<StepResult> {
     const { furnishing, files, outputs } = this.place;
     let [hasRun, tookMs] = [false, 0];
     let output: Output | undefined;
@@ -115,10 +116,10 @@ export class SetupRun {
       made: async () => (await finish()).made,
     };
     const result = await step.perform(context);
-    if (result.ending !== "passed") return result.ending === "failed" ? result.failure : "again";
+    if (result.ending !== "passed") return result;
 
     const linkBack = await findLinkBack(furnishing.repo, this.tree, files.path, await context.made());
-    if (linkBack) return { command: step.command, output: linkBack };
+    if (linkBack) return resultOf({ command: step.command, output: linkBack });
     const paths = hasRun ? await editedPaths(files) : [];
     const { inputs, scripts } = result;
     this.done.push({
@@ -129,7 +130,7 @@ export class SetupRun {
       digest: hasFollowers && !step.isInstall ? digestOf(files.path, await finish(), paths) : undefined,
     });
     if (!inputs) suggestInputs(furnishing, step.command, tookMs);
-    return undefined;
+    return result;
   }
 
   private async takeInventory(): Promise<Inventory> {

@@ -19,8 +19,8 @@ export interface StepContext {
 export type StepResult =
   | { ending: "passed"; inputs?: Inputs | undefined; scripts?: LifecycleScript[] }
   | { ending: "failed"; failure: GateFailure }
-  /** The step has to be undone, and will do its work in another way when it runs again. */
-  | { ending: "again" };
+  /** This many steps, up to this one, have to be undone. They will do their work in another way when they run again. */
+  | { ending: "again"; steps: number };
 
 /** A setup command, or the part of one that is reused or run again as a whole. */
 export interface Step {

@@ -12,7 +12,7 @@ function withDependency({ scripts = {}, postinstall = "true", files = {}, ...set
   const repo = project(
     {
       ".gitignore": "node_modules/\ndist/\n",
-      "package.json": json({ name: "app", scripts, dependencies: { dep: "file:dep-1.0.0.tgz" } }),
+      "package.json": json({ name: "app", scripts, dependencies: { dep: "file:dep-1.0.0.tar" } }),
       "src/a.txt": "good\n",
       ...files,
     },
@@ -23,7 +23,7 @@ function withDependency({ scripts = {}, postinstall = "true", files = {}, ...set
   const manifest = { name: "dep", version: "1.0.0", scripts: { postinstall: `${note("installs")}; ${postinstall}` } };
   writeFileSync(join(source, "package.json"), json(manifest));
   writeFileSync(join(source, "client.txt"), "stub\n");
-  repo.sh('tar -czf dep-1.0.0.tgz -C "$T" package; npm install --package-lock-only --ignore-scripts');
+  repo.sh('tar -cf dep-1.0.0.tar -C "$T" package; npm install --package-lock-only --ignore-scripts');
   repo.commit();
   return { ...repo, installs: () => inGates(repo.noted("installs")).length };
 }
@@ -213,4 +213,24 @@ test("gates get no NODE_PATH that npm link has led back to the checkout", async 
   repo.env.NODE_PATH = join(repo.shared, "global");
 
   expect(await repo.change(NOTE)).toBe(0);
+});
+
+test("a copied build is never taken for a build of the tree", async () => {
+  const repo = project(
+    { ".gitignore": "out/\n", "a.txt": "good\n", Makefile: "out/a.txt: a.txt\n\tmkdir -p out; cp a.txt out/\n" },
+    { copy: ["out/"], verify: ["make && grep good out/a.txt"] },
+  );
+  repo.sh("make");
+
+  expect(await repo.change("echo bad >a.txt")).toBe(1);
+  expect(await repo.change("echo still good >a.txt")).toBe(0);
+});
+
+test("what setup made in a folder outlives the folder's last tracked file", async () => {
+  const repo = project(
+    { ".gitignore": "*.out\n", "lib/a.txt": "a\n" },
+    { setup: [{ run: "mkdir -p lib; touch lib/a.out", inputs: [] }], verify: ["test -e lib/a.out"] },
+  );
+
+  expect(await repo.change("rm lib/a.txt")).toBe(0);
 });
