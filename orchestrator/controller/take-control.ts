@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import { UserError } from "../../briefs/user-error.js";
-import { checkWithUserEdits } from "../delivery/deliver.js";
+import { checkWithUserEdits } from "../delivery/last-check.js";
 import type { Repository } from "../git/repository.js";
 import { withGitLimits } from "../git/time-limits.js";
 import type { Ledger } from "../ledger/ledger.js";
@@ -65,7 +65,7 @@ export async function ask(control: Control, request: Request): Promise<Granted> 
       else {
         await withController(control, lock, undefined, async (controller) => {
           await serveRequests(controller, false);
-          for (const shop of request.type === "deliver" ? controller.shop.all : [])
+          for (const shop of request.type === "deliver" || request.type === "undo" ? controller.shop.all : [])
             await checkWithUserEdits(shop, controller.signal);
         });
       }

@@ -1,7 +1,9 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { ledgerFolder } from "../ledger/ledger.js";
+import type { Batch } from "./batch.js";
 import type { Repository } from "./repository.js";
+import { gitBatch } from "./run-git.js";
 
 const ENTRY = "worktrees/autobuild-pins";
 const HEAD = `${ENTRY}/HEAD`;
@@ -17,11 +19,15 @@ const PARENTS_PER_LINK = 100;
 export class PinChain {
   private readonly entry: string;
   private readonly worktree: string;
+  private readonly updates: Batch;
   private lastWritten: string | undefined;
 
   constructor(private readonly repo: Repository) {
     this.entry = join(repo.commonDir, ENTRY);
     this.worktree = join(ledgerFolder(repo.commonDir), "pinned-work");
+    // With reftable, an update from another worktree moves that one's HEAD. A reflog would keep what is unpinned.
+    const update = ["-c", "core.logAllRefUpdates=false", "update-ref", "--stdin", "--no-deref"];
+    this.updates = gitBatch(update, repo.commonDir, { GIT_DIR: this.entry });
   }
 
   /** The last link. Unset if there is none yet, or if someone has removed, moved or used the worktree. */
@@ -61,8 +67,16 @@ export class PinChain {
     for (const path of [this.entry, this.worktree]) rmSync(path, { recursive: true, force: true });
   }
 
+  close(): Promise<void> {
+    return this.updates.close();
+  }
+
+  /** With `from`, only if HEAD is still there. */
   private async moveTo(link: string, from?: string): Promise<void> {
-    await this.repo.setOwnRef(HEAD, link, from);
+    // We are the only writer, so these were left by a killed process.
+    for (const lock of ["HEAD.lock", "reftable/tables.list.lock"]) rmSync(join(this.entry, lock), { force: true });
+    const update = ["update", "HEAD", link, ...(from ? [from] : [])].join(" ");
+    await this.updates.ask(`start\n${update}\ncommit\n`, ({ tail }) => tail.endsWith("commit: ok\n"));
     this.lastWritten = link;
   }
 

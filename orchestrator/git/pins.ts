@@ -66,6 +66,10 @@ export class Pins {
     });
   }
 
+  close(): Promise<void> {
+    return this.chain.close();
+  }
+
   /** What the pins name, as far as the repository has it. */
   private async commits(): Promise<string[]> {
     const named = new Set(this.names().flatMap((name) => this.get(name) ?? []));

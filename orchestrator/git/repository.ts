@@ -1,6 +1,6 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import QuickLRU from "quick-lru";
 import { together } from "../../briefs/together.js";
 import type { Batch } from "./batch.js";
@@ -41,7 +41,7 @@ export class Repository implements Location {
   readonly commonDir: string;
   readonly pins: Pins;
   private readonly env: Record<string, string>;
-  private readonly batches: Record<"read" | "write" | "diff" | "refs", Batch>;
+  private readonly batches: Record<"read" | "write" | "diff", Batch>;
   /** Objects never change, and a line asks the same few things about its own again and again. */
   private readonly trees = new QuickLRU<string, string>({ maxSize: 500 });
   private readonly diffs = new QuickLRU<string, Change[]>({ maxSize: 32 });
@@ -59,8 +59,6 @@ export class Repository implements Location {
       read: batch("cat-file", "--batch-command"),
       write: batch("hash-object", "-w", "-t", "commit", "--no-filters", "--stdin-paths"),
       diff: batch("diff-tree", "--stdin", "-r", "-z", "--no-renames", "--ignore-submodules=none"),
-      // A reflog would keep what is no longer pinned.
-      refs: batch("-c", "core.logAllRefUpdates=false", "update-ref", "--stdin", "--no-deref"),
     };
     this.pins = new Pins(this);
   }
@@ -197,19 +195,10 @@ export class Repository implements Location {
     return commit && this.resolve(commit);
   }
 
-  /**
-   * Points the HEAD of a worktree of autobuild's own at a commit; with `from`, only if it is still there. The caller
-   * holds the lock that makes it the ref's only writer, so a `.lock` file there was left by a killed process.
-   */
-  async setOwnRef(ref: string, commit: string, from?: string): Promise<void> {
-    for (const lock of [`${ref}.lock`, `${dirname(ref)}/reftable/tables.list.lock`])
-      rmSync(join(this.commonDir, lock), { force: true });
-    const update = ["update", ref, commit, ...(from ? [from] : [])].join(" ");
-    await this.batches.refs.ask(`start\n${update}\ncommit\n`, ({ tail }) => tail.endsWith("commit: ok\n"));
-  }
-
   async close(): Promise<void> {
-    await together([...Object.values(this.batches), ...this.neighbours.values()].map((each) => each.close()));
+    await together(
+      [this.pins, ...Object.values(this.batches), ...this.neighbours.values()].map((each) => each.close()),
+    );
     if (this.scratch) rmSync(this.scratch, { recursive: true, force: true });
     this.scratch = this.empty = undefined;
   }

@@ -125,7 +125,12 @@ export class Tripwire {
     for (const key of new Set([...old.keys(), ...current.keys()])) {
       const value = old.get(key);
       if (value === current.get(key)) continue;
-      const was = value === undefined ? "unset" : isSecretName(key) ? "set" : JSON.stringify(value);
+      const was =
+        value === undefined
+          ? "unset"
+          : isSecretName(key) || key.endsWith(".extraheader")
+            ? "set"
+            : JSON.stringify(value);
       this.run.warn(this.mask(`The repository's git config changed during the run: ${key} was ${was}.`));
     }
   }

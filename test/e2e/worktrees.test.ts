@@ -46,7 +46,7 @@ test("a link that stands in for node_modules never lands, and nothing is emptied
 });
 
 test("a stash entry that an agent pops, and config that it sets, are reported with the way back", async () => {
-  const repo = cafe({ build: `git stash pop -q; git config user.email agent@example.invalid` });
+  const repo = cafe({ build: 'cd "$CHECKOUT"; git stash pop -q; git config user.email agent@example.invalid' });
   repo.git("config", "user.email", "me@example.invalid");
   repo.write("menu.txt", "stashed\n");
   repo.git("stash");
@@ -60,7 +60,7 @@ test("a stash entry that an agent pops, and config that it sets, are reported wi
 });
 
 test("a gate that makes the repository bare is reported, naming the key", async () => {
-  const repo = cafe({ verify: ["git config core.bare true"] });
+  const repo = cafe({ verify: ['git -C "$CHECKOUT" config core.bare true'] });
 
   expect((await repo.serve()).stderr).toContain('core.bare was "false"');
 });
@@ -107,10 +107,10 @@ test("gates are not led back to the checkout, and get no key unless passEnv name
   expect(seenBy("agent")).toEqual(["GITLAB_TOKEN", "OPENAI_API_KEY"]);
 });
 
-test("setup runs once per slot, again when a manifest changes, and is never in the diff", async () => {
+test("setup runs once per slot, again when one of its inputs changes, and is never in the diff", async () => {
   const repo = cafe({
     files: { "package.json": "{}\n" },
-    setup: ['echo ran >>"$T/setups"; touch generated.txt; echo noise >>menu.txt'],
+    setup: [{ run: 'echo ran >>"$T/setups"; touch generated.txt; echo noise >>menu.txt', inputs: ["package.json"] }],
     build: "test -e generated.txt && echo more >>more.txt",
   });
 

@@ -1,11 +1,14 @@
+import { basename } from "node:path";
 import { listSome } from "../../../briefs/text.js";
 import { together } from "../../../briefs/together.js";
 import { isSettled } from "../../../machines/line.js";
 import { keysIn } from "../../delivery/commits/trailers.js";
 import { headRef, isAllDelivered } from "../../delivery/state.js";
+import { refsOf } from "../../git/refs.js";
 import type { Repository } from "../../git/repository.js";
 import { placesOf } from "../../ledger/places.js";
 import type { RunRecord } from "../../ledger/records.js";
+import { ignoredWorkOf } from "../../worktrees/ignored-work.js";
 import { reposOf } from "../run-repositories.js";
 import type { Hold } from "./leftover.js";
 import type { Sweep } from "./sweep.js";
@@ -38,6 +41,11 @@ export async function holdOnRun(
       return { why: `its branch has not reached ${place.origin.name}`, yieldsTo: "force" };
   }
 
+  for (const [each] of await reposOf(repo, record)) {
+    if (await hasIgnoredWork(each, id, run.lineIds()))
+      return { why: "it has ignored files that were not delivered", yieldsTo: "name" };
+  }
+
   const ofItsPlan = runs.filter(
     (other) => planPath && other.planPath === planPath && other.checkout === checkout && other.front === front,
   );
@@ -48,6 +56,15 @@ export async function holdOnRun(
   if (record.landings > 0 && ledger.latest(checkout) === id)
     return { why: "undo and tell need the latest run", yieldsTo: "name" };
   return undefined;
+}
+
+/** Each attempt takes over the ignored files of the one before, so a line's last attempt has them all. */
+async function hasIgnoredWork(repo: Repository, run: string, lines: string[]): Promise<boolean> {
+  for (const folder of lines.map((line) => `${refsOf(run)}lines/${line}/`)) {
+    const steps = repo.pins.names(folder).map((name) => Number.parseInt(basename(name), 10));
+    if (await ignoredWorkOf(repo, folder + Math.max(0, ...steps))) return true;
+  }
+  return false;
 }
 
 /** Judged by the lines' trailers, so that a squash or a rebase counts too. */

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { plural } from "../../../briefs/text.js";
 import { endLaunch } from "../../../runners/launch.js";
 import { deleteRefs, listRefs } from "../../git/own-refs.js";
@@ -13,6 +13,7 @@ import { holdOnRun } from "./retirement.js";
 import type { Sweep } from "./sweep.js";
 
 const LIVE: Hold = { why: "it is live", yieldsTo: "nothing" };
+const UNMERGED_PART = /^(.+\/\d+)-(ignored|git-\w+)$/;
 const IN_SLOT = "a slot still has its work";
 const LOST: Hold = { why: "the ledger has lost it, and its pins may hold work", yieldsTo: "force" };
 
@@ -44,9 +45,11 @@ export async function runCandidates(
   // The tip's pin keeps every landing, which is all that `undo`, `diff` and a rerun need.
   const merged = new Set(run.lines().flatMap(({ spec, line }) => (line.state === "merged" ? spec.id : [])));
   const start = `${refsOf(id)}lines/`;
-  const snapshots = pins.filter(
-    (ref) => ref.startsWith(start) && merged.has(ref.slice(start.length, ref.lastIndexOf("/"))),
-  );
+  // What an attempt left outside its snapshot was never merged, and is found by way of that snapshot.
+  const withMore = new Set(pins.flatMap((pin) => UNMERGED_PART.exec(pin)?.[1] ?? []));
+  const snapshots = pins
+    .filter((pin) => pin.startsWith(start) && merged.has(dirname(pin.slice(start.length))))
+    .filter((pin) => !withMore.has(pin) && !UNMERGED_PART.test(pin));
   const paths = [join(run.folder, "lines"), join(run.folder, "output.log"), ...notesOf(sweep.pools, id)].filter(
     existsSync,
   );

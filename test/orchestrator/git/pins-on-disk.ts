@@ -11,3 +11,10 @@ export function pinsOf({ root }: { root: string }): Record<string, string> {
 
 /** The revision from which all pinned work can be reached. */
 export const ALL_PINNED = "worktrees/autobuild-pins/HEAD";
+
+/** All that a user can do to make git forget what no ref names. */
+export function collectGarbage(git: (...args: string[]) => unknown) {
+  git("worktree", "prune", "--expire=now");
+  git("reflog", "expire", "--expire=now", "--all");
+  git("gc", "-q", "--prune=now");
+}

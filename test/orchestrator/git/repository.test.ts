@@ -33,9 +33,9 @@ test("a lock left by a killed process does not stop a pin, and no hook fires", a
 test("a request that makes git exit fails alone", async () => {
   const user = tempRepo();
   const repo = open(user);
-  await expect(repo.setOwnRef("refs/autobuild/x", "1".repeat(40))).rejects.toThrow("nonexistent object");
-  await repo.setOwnRef("refs/autobuild/x", user.git("rev-parse", "HEAD"));
-  expect(await repo.resolve("refs/autobuild/x")).toBe(user.git("rev-parse", "HEAD"));
+  await expect(repo.commit({ tree: "no tree", parents: [], message: "Bad" })).rejects.toThrow("hash-object");
+  const commit = await repo.commit({ tree: await repo.treeOf("HEAD"), parents: [], message: "Good" });
+  expect(user.git("log", "--format=%s", commit)).toBe("Good");
 });
 
 test("a checkout is found from a folder inside it, and not from outside", async () => {
