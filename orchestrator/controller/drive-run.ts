@@ -1,7 +1,8 @@
 import { basename } from "node:path";
 import type { Settings } from "../../briefs/settings.js";
 import { together } from "../../briefs/together.js";
-import { checkWithUserEdits, deliver, hasPullRequest } from "../delivery/deliver.js";
+import { deliver, hasPullRequest } from "../delivery/deliver.js";
+import { checkWithUserEdits, owesLastCheck } from "../delivery/last-check.js";
 import { takeIn } from "../delivery/take-in.js";
 import { issueLabelOf } from "../github/issue-source.js";
 import { findArrivals, findDoneLines } from "../landing/history.js";
@@ -87,6 +88,10 @@ async function driveLines(controller: Controller, { reload }: Intent): Promise<v
     if (run.ledger.nextRequest()) controller.startChore("requests", () => serveRequests(controller, true));
     watch?.poll();
     github?.poll();
+    if (run.record.isIdle && !controller.isBusy && owesLastCheck(controller.shop))
+      controller.startChore("last check", async () => {
+        for (const place of all) await checkWithUserEdits(place, controller.signal);
+      });
     controller.tick();
   };
   // An error that left a timer would end the process with its sessions still running.

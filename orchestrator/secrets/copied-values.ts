@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "dotenv";
+import type { Repository } from "../git/repository.js";
+import { findCopies } from "../worktrees/ignored-files.js";
 import type { NamedValue } from "./named-values.js";
 
 const LARGEST_FILE = 256 * 1024;
@@ -15,6 +17,11 @@ export function copiedValues(checkout: string, copies: string[]): NamedValue[] {
     .flatMap((path) => filesAt(join(checkout, path)) ?? [])
     .flatMap((file) => valuesIn(readFileSync(file, "utf8")))
     .map((named) => ({ ...named, source: "copy" }));
+}
+
+/** The same, for the patterns of a `copy` setting. */
+export async function valuesToCopy(repo: Repository, patterns: string[]): Promise<NamedValue[]> {
+  return copiedValues(repo.root, await findCopies(repo, patterns));
 }
 
 /** The small files at a path. A folder with many entries holds dependencies or data, and gives nothing. */

@@ -4,7 +4,7 @@ import type { Settings } from "../../briefs/settings.js";
 import { checkWords } from "../../briefs/text.js";
 import { UserError } from "../../briefs/user-error.js";
 import { replacer } from "./mask.js";
-import { environmentValues, secretsToGuard } from "./named-values.js";
+import { environmentValues, type NamedValue, secretsToGuard } from "./named-values.js";
 import { type Secret, scanForSecrets } from "./scan.js";
 
 const ONE_WORD = /^[a-z]{1,12}$/;
@@ -13,22 +13,26 @@ const ONE_WORD = /^[a-z]{1,12}$/;
 export async function wordsToKeep(
   text: string,
   what: "goal" | "message",
-  warn: (text: string) => void = () => {},
+  warn: (text: string) => void,
+  copied: NamedValue[] = [],
 ): Promise<string> {
   const words = checkWords(text, what);
-  const keys = await keysIn([words]);
+  const keys = await keysIn([words], copied);
   for (const warning of maskingWarnings(what, keys)) warn(warning);
   return without(keys, words);
 }
 
 /** A plan as it may be stored, with a warning if it had a key in its text. */
-export async function planToKeep<Read extends Omit<ReadPlan, "settings">>(read: Read): Promise<Read> {
+export async function planToKeep<Read extends Omit<ReadPlan, "settings">>(
+  read: Read,
+  copied: NamedValue[] = [],
+): Promise<Read> {
   const texts: string[] = [];
   mapProse(read.plan, (text) => {
     texts.push(text);
     return text;
   });
-  const keys = await keysIn(texts);
+  const keys = await keysIn(texts, copied);
   if (!keys[0]) return read;
   const masked = (plan: Plan): Plan => mapProse(plan, (text) => without(keys, text));
   const { resume } = read;
@@ -78,9 +82,9 @@ export async function refuseKeysInCommands(
   }
 }
 
-async function keysIn(texts: string[]): Promise<Secret[]> {
+async function keysIn(texts: string[], copied: NamedValue[] = []): Promise<Secret[]> {
   const text = [...new Set(texts)].join("\n");
-  const known = environmentValues()
+  const known = [...environmentValues(), ...copied]
     .flatMap(secretsToGuard)
     // A password that is one plain word may be the project's own name, and a person's words change only for good reason.
     .filter(({ value }) => text.includes(value) && !ONE_WORD.test(value));

@@ -6,10 +6,15 @@ import { oneShotPlan, type Plan } from "../../briefs/plan.js";
 import { locatePlan, type ReadPlan, readPlan, realPlanPath } from "../../briefs/read-plan.js";
 import type { SettingsLayer } from "../../briefs/settings-schema.js";
 import { UserError } from "../../briefs/user-error.js";
+import { RootFiles } from "../detection/root-files.js";
 import type { Repository } from "../git/repository.js";
 import { issueLabelOf } from "../github/issue-source.js";
 import type { RunRecord } from "../ledger/records.js";
+import { valuesToCopy } from "../secrets/copied-values.js";
+import type { NamedValue } from "../secrets/named-values.js";
 import { planToKeep, wordsToKeep } from "../secrets/words.js";
+import { worktreeIncludes } from "../settings/defaults.js";
+import { type Layers, mergeLayers } from "../settings/layers.js";
 import type { StartOptions } from "./intent.js";
 
 export interface Asked extends Partial<Pick<ReadPlan, "warnings" | "resume">> {
@@ -21,9 +26,18 @@ export interface Asked extends Partial<Pick<ReadPlan, "warnings" | "resume">> {
 export async function readAsked(repo: Repository, options: StartOptions, named: RunRecord | undefined): Promise<Asked> {
   const { goal, plan: file } = options;
   const label = labelAsked(options, named);
+  const copiedUnder = (plan?: Layers["plan"]): Promise<NamedValue[]> => {
+    const { copy } = mergeLayers({
+      root: repo.root,
+      plan,
+      flags: { ...named?.flags, ...options.settings },
+      env: process.env,
+    });
+    return valuesToCopy(repo, copy ?? worktreeIncludes(new RootFiles(repo.root)));
+  };
   if (label !== undefined) {
     const { readLabelled } = await import("../github/issues.js");
-    return planToKeep(await readLabelled(repo, label, { ...named?.flags, ...options.settings }));
+    return planToKeep(await readLabelled(repo, label, { ...named?.flags, ...options.settings }), await copiedUnder());
   }
   if (named && (goal !== undefined ? goal.trim() !== named.plan.goal : file !== undefined && !named.planPath)) {
     throw new UserError({
@@ -37,12 +51,21 @@ export async function readAsked(repo: Repository, options: StartOptions, named: 
   const path = file === undefined ? named?.planPath : resolve(file);
   if (path === undefined) {
     const warnings: string[] = [];
-    const words = await wordsToKeep(goal ?? named?.plan.goal ?? "", "goal", (text) => warnings.push(text));
+    const words = await wordsToKeep(
+      goal ?? named?.plan.goal ?? "",
+      "goal",
+      (text) => warnings.push(text),
+      await copiedUnder(),
+    );
     return { plan: oneShotPlan(words), planSettings: {}, warnings };
   }
   if (file === undefined && !existsSync(locatePlan(path).file))
     return { planPath: path, planSettings: named?.planSettings ?? {} };
-  const { settings, ...read } = await planToKeep(await readPlan(file ?? path));
+  const whole = await readPlan(file ?? path);
+  const { settings, ...read } = await planToKeep(
+    whole,
+    await copiedUnder({ path: locatePlan(path).file, settings: whole.settings }),
+  );
   return { ...read, planPath: realPlanPath(path), planSettings: settings };
 }
 

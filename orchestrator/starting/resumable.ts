@@ -5,7 +5,7 @@ import { issueLabelOf } from "../github/issue-source.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { ownRuns } from "../ledger/own-runs.js";
 import type { RunRecord } from "../ledger/records.js";
-import { isRed, lastCheckOf } from "../views/last-check.js";
+import { lacksGreenFiles } from "../views/last-check.js";
 import type { Asked } from "./asked.js";
 
 export function findResumable(
@@ -16,7 +16,7 @@ export function findResumable(
 ): RunRecord | undefined {
   const isFinished = (record: RunRecord): boolean =>
     isAllDelivered(record) &&
-    !isRed(lastCheckOf(record)) &&
+    !lacksGreenFiles(record) &&
     ledger
       .of(record.id)
       .lines()

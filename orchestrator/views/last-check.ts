@@ -15,3 +15,11 @@ export function lastCheckOf(record: RunRecord): LastCheck {
 export function isRed(check: LastCheck): check is GateFailure {
   return typeof check === "object" && check !== null;
 }
+
+/** The delivered files are red, or a stop or a kill came before the gates had seen them. */
+export function lacksGreenFiles(record: RunRecord): boolean {
+  const check = lastCheckOf(record);
+  return (
+    isRed(check) || (check === "unchecked" && placesOf(record).some(([, { settings }]) => settings.verify.length > 0))
+  );
+}

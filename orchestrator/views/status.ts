@@ -13,7 +13,7 @@ import type { RunLedger } from "../ledger/run-ledger.js";
 import type { BranchFate } from "./branch-fate.js";
 import { type Cost, costOf } from "./cost.js";
 import { destinationOf } from "./destination.js";
-import { isRed, type LastCheck, lastCheckOf } from "./last-check.js";
+import { type LastCheck, lacksGreenFiles, lastCheckOf } from "./last-check.js";
 import { type LineStatus, lineStatus, reasonOf } from "./line-status.js";
 import { afterReview, type NextCommand, nextCommands } from "./next-commands.js";
 
@@ -122,7 +122,8 @@ export function readStatus(
     !isSettled(line) &&
     !["blocked", "failed", "claimed"].includes(line.state) &&
     (waiting.get(spec.id)?.for ?? "selection") in RESUMABLE;
-  const canResume = !live && stored.some(isStalled);
+  const canResume =
+    !live && (stored.some(isStalled) || (status.delivery.withUserEdits === "unchecked" && lacksGreenFiles(record)));
   return {
     ...status,
     next: nextCommands(status, {
@@ -181,5 +182,5 @@ function exitCodeOf(record: RunRecord, stored: StoredLine[]): RunStatus["exitCod
   const selected = stored.filter(({ spec }) => record.milestone === undefined || spec.milestone === record.milestone);
   if (selected.some(({ line }) => line.state === "failed")) return 1;
   const isDone = selected.every(({ line }) => isSettled(line)) && isAllDelivered(record);
-  return isDone && !isRed(lastCheckOf(record)) ? 0 : 3;
+  return isDone && !lacksGreenFiles(record) ? 0 : 3;
 }

@@ -98,6 +98,16 @@ test.each([
   expect(run.stdout.includes("The goal holds a secret")).toBe(shown === "***");
 });
 
+test("a copied file's secret that is typed into a goal is not stored", async () => {
+  const repo = cafe({ files: { ".gitignore": ".env\n" }, copy: [".env"] });
+  repo.write(".env", "DB_PASS=hunter2-in-a-file\n");
+
+  const run = await repo.autobuild("Log in with hunter2-in-a-file");
+
+  expect(run.stdout).toContain("The goal holds a secret (DB_PASS, from a copied file)");
+  expect(filesWith("hunter2", repo.path(".git/autobuild"))).toEqual([]);
+});
+
 test("each of several private keys in a plan is masked", async () => {
   const repo = cafe();
   const keys = [1, 2].map(() => generateKeyPairSync("ed25519").privateKey.export({ type: "pkcs8", format: "pem" }));

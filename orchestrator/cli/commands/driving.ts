@@ -103,6 +103,7 @@ export async function drive(flags: Flags, driven: Run, printEnd = printOutcome):
 }
 
 export async function goOn(flags: Flags, changed: Run, granted: Granted, done: string): Promise<number> {
+  for (const warning of granted.warnings ?? []) process.stderr.write(`${plain(warning)}\n`);
   const takenUp = takenUpRow(granted, changed.id, done);
   if (!takenUp) return drive(flags, changed);
   if (flags.json) printJson(changed.status());

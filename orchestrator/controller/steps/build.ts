@@ -58,7 +58,7 @@ export function build(shop: Workshop, id: string, signal: AbortSignal): Promise<
 
       const snapshot = await slot.snapshot();
       const strayed = await slot.snapshotSiblings();
-      const saved = snapshot && (await savedWork(shop, attempt, snapshot.commit));
+      const saved = snapshot && (await savedWork(shop, attempt, snapshot.commit, signal));
       const event = snapshot?.unsaved.length
         ? { type: "block" as const, block: unsavedBlock(snapshot.unsaved, slot.path), work: saved }
         : endingOf(shop, { ...outcome, strayed }, saved ?? (await describeWork(shop, attempt, attempt.baseline)));
@@ -86,8 +86,11 @@ export async function salvage(
     : { work };
 }
 
-async function savedWork(shop: Workshop, attempt: Attempt, commit: string): Promise<Work> {
-  const [work, found] = await together([describeWork(shop, attempt, commit), ignoredWorkOf(shop.repo, attempt.ref)]);
+async function savedWork(shop: Workshop, attempt: Attempt, commit: string, signal?: AbortSignal): Promise<Work> {
+  const [work, found] = await together([
+    describeWork(shop, attempt, commit, signal),
+    ignoredWorkOf(shop.repo, attempt.ref),
+  ]);
   if (!found) return work;
   const [paths = [], tooLarge = []] = await together(
     [found.paths, found.tooLarge].map((each) => shop.secrets.scrubPaths(each)),

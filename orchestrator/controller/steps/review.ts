@@ -75,7 +75,7 @@ async function askReviewer(
       throw new Error(`setup failed in the reviewer's checkout: ${setupFailure.command}\n${setupFailure.output}`);
     const paths = sessionPaths(shop, id, "review");
     const earlier = line.reviews.filter(({ verdict }) => verdict === "reject");
-    const isExcuseNeeded = work.files.length === 0 || work.conflicts.length > 0;
+    const isExcuseNeeded = work.files.length === 0 || work.conflicts.length > 0 || work.earlier !== undefined;
     const facts: ReviewFacts = {
       ...demands,
       worktree: slot.path,
