@@ -192,15 +192,20 @@ export function createProgram(): Command {
     .option("--force", "free a line that another clone holds");
 
   program.commandsGroup("Deliver:");
-  add("deliver", "deliver what is undelivered, or deliver it another way", async () => (await steering()).deliver, [
-    "deliver --check",
-    "deliver --markers",
-    "deliver branch",
-    'deliver --subject "feat(cart): add totals" --line cart',
-  ])
+  add(
+    "deliver",
+    "deliver what is undelivered, or deliver it another way",
+    async () => (await steering()).deliver,
+    [
+      "deliver --check",
+      "deliver --markers",
+      "deliver branch",
+      'deliver --subject "feat(cart): add totals" --line cart',
+    ],
+    only("branch"),
+  )
     .addArgument(new Argument("[mode]").choices(["files", "branch", "commit", "pr"]))
     .option("--check", "only list what would change")
-    .option("--branch <name>", "deliver to this branch from now on")
     .option("--subject <text>", "set the subject of a commit that is not delivered yet")
     .option("--line <id>", "whose subject it is (default: the one that a hook refused, or the only one)")
     .option("--markers", "write conflicts with your own edits into the files");

@@ -32,8 +32,15 @@ export async function changeDelivery({ run, all }: Workshop, mode: DeliveryMode,
     mode === "files" ? { ...flags, base: undefined, branch: undefined } : { ...flags, ...(named && { branch: named }) };
   run.transaction(() => {
     run.update({ flags: { ...kept, deliver: mode } });
-    for (const [place, settings] of changed) place.run.update({ settings });
+    for (const [place, settings] of changed)
+      place.run.update({ settings, delivered: deliveredTo(place.run.record, named) });
   });
+}
+
+/** A branch of another name has none of the work yet. */
+function deliveredTo(record: RunRecord, named: string | undefined): RunRecord["delivered"] {
+  const { branch: _, ...others } = record.delivered;
+  return named && `refs/heads/${named}` !== targetRef(record, "branch") ? others : record.delivered;
 }
 
 function checkNewBranch(record: RunRecord, mode: DeliveryMode, name: string): void {

@@ -1,6 +1,16 @@
 // The user's hooks run in a slot, on the files that are being delivered, and never in the user's checkout.
-import { accessSync, constants, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import {
+  accessSync,
+  constants,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { join, relative } from "node:path";
 import { quote } from "shell-quote";
 import type { GateFailure } from "../../../briefs/setbacks.js";
 import type { Workshop } from "../../controller/workshop.js";
@@ -32,7 +42,7 @@ export async function withHookSlot<Result>(
 ): Promise<Result> {
   const customs = await customsOf(shop.repo);
   const inTurn = async (lent: Slot): Promise<Result> => {
-    const slot = new HookSlot(lent, customs, signal);
+    const slot = new HookSlot(lent, shop.repo.root, customs, signal);
     await slot.checkOut(view);
     return work(slot);
   };
@@ -42,6 +52,7 @@ export async function withHookSlot<Result>(
 export class HookSlot {
   constructor(
     private readonly slot: Slot,
+    private readonly checkout: string,
     private readonly customs: Customs,
     private readonly signal: AbortSignal,
   ) {}
@@ -74,7 +85,10 @@ export class HookSlot {
     if (input && !this.customs.configuredHooks.includes(name))
       return this.run(`${quote([join(hooks, name), ...args])} <${quote([input])}`);
     const options = ["--ignore-missing", ...(input ? ["--to-stdin", input] : [])];
-    return this.run(quote(["git", "-c", `core.hooksPath=${hooks}`, "hook", "run", ...options, name, "--", ...args]));
+    // git gives the hook a GIT_DIR, and would otherwise take whichever folder the hook goes to for the top of the files.
+    const nameFiles = quote(["git", "config", "core.worktree", this.slot.path]);
+    const hook = quote(["git", "-c", `core.hooksPath=${hooks}`, "hook", "run", ...options, name, "--", ...args]);
+    return this.run(`${nameFiles} && ${hook}`);
   }
 
   /** Runs a shell command as the user, with the variables that `git commit` gives a hook. */
@@ -96,9 +110,19 @@ export class HookSlot {
     mkdirSync(ours);
     for (const name of statSync(theirs, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(theirs) : []) {
       const path = join(theirs, name);
-      if (isProgram(path)) writeFileSync(join(ours, name), `#!/bin/sh\nexec ${quote([path])} "$@"\n`, { mode: 0o755 });
+      if (isProgram(path))
+        writeFileSync(join(ours, name), `#!/bin/sh\nexec ${quote([this.twinOf(path) ?? path])} "$@"\n`, {
+          mode: 0o755,
+        });
       else if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) symlinkSync(path, join(ours, name));
     }
+  }
+
+  /** The slot's own copy of a tracked hook, unless the work has changed it. A hook may find the project by its own path. */
+  private twinOf(hook: string): string | undefined {
+    const twin = join(this.slot.path, relative(this.checkout, hook));
+    const isInSlot = twin.startsWith(`${this.slot.path}/`) && isProgram(twin);
+    return isInSlot && readFileSync(twin).equals(readFileSync(hook)) ? twin : undefined;
   }
 }
 
