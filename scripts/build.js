@@ -1,8 +1,9 @@
 // Bundles the CLI and the library: loading a few files instead of hundreds is most of our start-up time.
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, readFileSync, rmSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { build } from "esbuild";
 import { rolldown } from "rolldown";
+import { describeBundled } from "./bundled.js";
 
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 
@@ -74,10 +75,4 @@ const inputs = [
   ...main.output.flatMap((chunk) => chunk.moduleIds ?? []).map((path) => relative(".", path)),
   ...[guard, helpers, page].flatMap(({ metafile }) => Object.keys(metafile.inputs)),
 ];
-const bundled = new Set(inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
-const notices = [...bundled].sort().map((folder) => {
-  const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-  const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
-  return `${name} ${version} (${license})\n\n${file ? readFileSync(join(folder, file), "utf8") : ""}`;
-});
-writeFileSync(join(outdir, "THIRD-PARTY-LICENSES.txt"), notices.join(`\n${"-".repeat(80)}\n\n`));
+describeBundled(inputs, outdir);
