@@ -4,15 +4,29 @@
 
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import Database from "libsql";
 import { placeholders } from "./placeholders.mjs";
 
-const RELEASE = ["--import", 'data:text/javascript,import os from "os";import m from "module";os.hostname=()=>"laptop";m.syncBuiltinESMExports()', resolve(process.argv[2])];
-const LEFT_OUT = /^(home|bob|bin)\/|(^|\/)(objects|hooks|launch|ports)\/|logs\/(?!refs\/stash)|ledger\.db|\/locks\/|COMMIT_EDITMSG|\.md$|\/(description|exclude)$/;
+const RELEASE = [
+  "--import",
+  'data:text/javascript,import os from "os";import m from "module";os.hostname=()=>"laptop";m.syncBuiltinESMExports()',
+  resolve(process.argv[2]),
+];
+const LEFT_OUT =
+  /^(home|bob|bin)\/|(^|\/)(objects|hooks|launch|ports)\/|logs\/(?!refs\/stash)|ledger\.db|\/locks\/|COMMIT_EDITMSG|\.md$|\/(description|exclude)$/;
 const AGENT = `#!/bin/sh
 cat >/dev/null
 [ "$AUTOBUILD_ROLE" = review ] && exec echo '{"verdict":"approve","findings":[]}' >"$AUTOBUILD_RESULT"
@@ -35,7 +49,15 @@ await make("fleet", async ({ root, write, repository, autobuild, killedAtWork })
   repository("api");
   const lines = [{ id: "merged" }, { id: "bump", repo: "api" }, { id: "red" }, { id: "asks" }];
   const plan = (more) =>
-    write("plan.yaml", JSON.stringify({ goal: "Open the cafe", attempts: 1, repos: { api: { path: join(root, "api") } }, lines: titled([...lines, ...more]) }));
+    write(
+      "plan.yaml",
+      JSON.stringify({
+        goal: "Open the cafe",
+        attempts: 1,
+        repos: { api: { path: join(root, "api") } },
+        lines: titled([...lines, ...more]),
+      }),
+    );
   autobuild("run", plan([]), "-j", "1");
   await killedAtWork("run", plan([{ id: "killed" }]));
 });
@@ -45,7 +67,11 @@ await make("team", async ({ root, write, autobuild, git, killedAtWork }) => {
   git("remote", "add", "origin", join(root, "remote.git"));
   git("fetch", "-q");
   git("clone", "-q", "-c", "user.name=Bob", "../remote.git", "../bob");
-  const plan = (ids) => write("plan.yaml", JSON.stringify({ goal: "Open the cafe", team: { remote: "origin" }, lines: titled(ids.map((id) => ({ id }))) }));
+  const plan = (ids) =>
+    write(
+      "plan.yaml",
+      JSON.stringify({ goal: "Open the cafe", team: { remote: "origin" }, lines: titled(ids.map((id) => ({ id }))) }),
+    );
   autobuild("run", plan(["merged"]));
   await killedAtWork("-C", "../bob", "run", plan(["merged", "killed"]));
   autobuild("run");
@@ -68,7 +94,12 @@ async function make(name, story) {
   const repository = (folder) => {
     write(`${folder}/menu.txt`, "soup\n");
     write(`${folder}/autobuild.yaml`, 'setup: ["true"]\nverify: ["test ! -e broken"]\n');
-    for (const args of [["init", "-qb", "main"], ["add", "."], ["commit", "-qm", "Start"]]) git("-C", join(root, folder), ...args);
+    for (const args of [
+      ["init", "-qb", "main"],
+      ["add", "."],
+      ["commit", "-qm", "Start"],
+    ])
+      git("-C", join(root, folder), ...args);
   };
   const autobuild = (...args) => spawnSync(process.execPath, [...RELEASE, ...args], { cwd, env, stdio: "inherit" });
   const killedAtWork = async (...args) => {
@@ -106,6 +137,7 @@ function capture(root) {
   }
   const db = new Database(join(root, "project/.git/autobuild/ledger.db"));
   const schema = db.prepare("SELECT type, name, sql FROM sqlite_master WHERE name NOT LIKE 'sqlite_%'").all();
-  for (const { name } of schema.filter(({ type }) => type === "table")) ledger[name] = db.prepare(`SELECT * FROM ${name}`).all().map(Object.values);
+  for (const { name } of schema.filter(({ type }) => type === "table"))
+    ledger[name] = db.prepare(`SELECT * FROM ${name}`).all().map(Object.values);
   return { texts, binaries, packs, schema: schema.map(({ sql }) => sql), ledger };
 }
