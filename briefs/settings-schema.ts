@@ -143,7 +143,7 @@ const plainKeys = {
   allow: listOf(text).optional().describe("More commands that a confined agent may run, as prefixes."),
   reserved: listOf(glob)
     .optional()
-    .describe("Paths that a line may change only by naming them. Default: agents' instructions and settings."),
+    .describe("Paths that only a line's `owns` opens to it. Default: agents' instructions and settings."),
   regenerate: z
     .record(glob, text, "Write GLOB: COMMAND.")
     .optional()

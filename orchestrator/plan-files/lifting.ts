@@ -4,6 +4,7 @@ import { isRecord } from "../../briefs/is-record.js";
 import { locatePlan, readPlan } from "../../briefs/read-plan.js";
 import type { SettingsLayer } from "../../briefs/settings-schema.js";
 import { UserError } from "../../briefs/user-error.js";
+import { withNotifyDigested } from "../settings/notify-digest.js";
 
 /** The settings that widen what an agent may do, or choose a program to run as one. */
 const LIFTING = ["permissions", "runners", "allow", "passEnv", "reserved", "copy", "notify"] as const;
@@ -15,7 +16,10 @@ export async function refuseLifting(
   accepted: SettingsLayer = {},
 ): Promise<void> {
   const planned = plan !== undefined && existsSync(locatePlan(plan).file) ? (await readPlan(plan)).settings : {};
-  const lifted = liftedIn(given, accepted) ?? liftedIn(planned, accepted);
+  const lifted = [given, planned]
+    // A run stores its `notify` as a digest, though format 1 has the command itself.
+    .map((layer) => liftedIn(layer.notify === accepted.notify ? layer : withNotifyDigested(layer), accepted))
+    .find(Boolean);
   if (!lifted) return;
   throw new UserError({
     code: "person-only",

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { durationMs } from "../../briefs/duration.js";
+import { literalGlob } from "../../briefs/globs.js";
 import type { Settings } from "../../briefs/settings.js";
 import { budgetOf, type SettingsLayer } from "../../briefs/settings-schema.js";
 import { UserError } from "../../briefs/user-error.js";
@@ -83,7 +84,7 @@ export function loadSettings(request: SettingsRequest): LoadedSettings {
 export function globsFor(file: string, root: string): string[] {
   const path = resolve(root, file);
   const inside = existsSync(path) ? relative(realpathSync(root), realpathSync(path)) : relative(root, path);
-  return inside.startsWith("../") ? [] : [inside.replace(/[\\*?[\]{}()!|]/g, "\\$&")];
+  return inside.startsWith("../") ? [] : [literalGlob(inside)];
 }
 
 function refuseBranchFlags(flags: SettingsLayer): void {

@@ -14,6 +14,7 @@ import type { Place, RunRecord } from "../ledger/records.js";
 import { refuseKeysInCommands } from "../secrets/words.js";
 import { confirmDetected } from "../settings/confirm.js";
 import { loadSettings } from "../settings/load.js";
+import { withNotifyDigested } from "../settings/notify-digest.js";
 import { stateFolder } from "../worktrees/state-folder.js";
 import { type Asked, allDone, missingPlan, ownPart, readAsked } from "./asked.js";
 import { type Intent, markUsed, type StartOptions } from "./intent.js";
@@ -43,12 +44,16 @@ export async function prepareRun(
 
   const review = own ? { base: own.base, fix: Boolean(options.review?.fix) } : resumed?.review;
   const { kept: flags, now } = flagsFor(options, { ...(resumed ?? named)?.flags, ...own?.settings });
-  const { planPath, planSettings } = asked;
+  const { planPath } = asked;
+  // Where the plan's file has gone, these are the stored settings, whose `notify` is only a digest.
+  const { notify: _, ...withoutNotify } = asked.planSettings;
+  const planLayer = asked.plan ? asked.planSettings : withoutNotify;
+  const planSettings = asked.plan ? withNotifyDigested(asked.planSettings) : asked.planSettings;
   const front = named ? named.front : options.front;
   const loadedRepos = await loadRepos(repo, (root, own) => {
     const loaded = loadSettings({
       root,
-      plan: planPath === undefined ? undefined : { path: locatePlan(planPath).file, settings: planSettings },
+      plan: planPath === undefined ? undefined : { path: locatePlan(planPath).file, settings: planLayer },
       flags: { ...own, ...now },
       env: process.env,
       defaultRunner: () => defaultRunner(process.env as Record<string, string>),
@@ -73,7 +78,7 @@ export async function prepareRun(
   await refuseKeysInCommands(
     all.map(({ loaded }) => loaded.settings),
     asked.plan?.lines ?? [],
-    [planSettings.notify, flags.notify],
+    [],
   );
 
   const beginning = { naming: { source: planPath, front }, plan: planPath && !options.fresh ? plan : undefined };
@@ -148,8 +153,8 @@ function flagsFor(
 ): { kept: SettingsLayer; now: SettingsLayer } {
   const { runner, ...rest } = settings;
   const given = { ...earlier, ...(role === "review" ? rest : settings) };
-  // Last night's deadline is not tonight's.
-  const { until: _, ...kept } = given;
+  // `--until` is not stored, so a resumed run has no deadline. Nor is `notify`, which may hold a webhook's address.
+  const { until: _, notify: _notify, ...kept } = given;
   const [reviewer] = role === "review" && !settings.reviewer ? [runner ?? []].flat() : [];
   return { kept, now: reviewer ? { runner: reviewer, ...given, reviewer } : given };
 }
