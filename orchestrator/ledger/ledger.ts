@@ -58,12 +58,13 @@ export class Ledger {
 
   /** Reads all of it, and throws if any part is damaged. */
   verify(): void {
-    const [{ quick_check: found = "" } = {}] = this.db.all<{ quick_check: string }>("PRAGMA quick_check(1)");
+    const [{ quick_check: found = "" } = {}] = this.db.all<{ quick_check: string }>(
+      "SELECT quick_check FROM pragma_quick_check(1)",
+    );
     if (found !== "ok") throw damagedLedger(this.path, "it fails SQLite's integrity check");
-    for (const table of ["runs", "lines", "landings", "events", "sessions", "slots", "requests"]) {
-      if (this.db.all(`SELECT 1 FROM ${table} WHERE NOT json_valid(data) LIMIT 1`).length > 0)
-        throw damagedLedger(this.path, "a row cannot be read");
-    }
+    for (const table of ["runs", "lines", "landings", "events", "sessions", "slots", "requests"])
+      parseRows(this.db, `SELECT data FROM ${table}`);
+    parseRows(this.db, "SELECT spec AS data FROM lines");
   }
 
   liveRuns(): string[] {

@@ -5,6 +5,8 @@ export type Value = string | number | null;
 
 const BUSY_TIMEOUT_MS = 30_000;
 
+const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+
 interface SqliteOptions {
   busyTimeoutMs?: number;
   /** The error for a file that is damaged. It may be met by any statement. */
@@ -39,7 +41,7 @@ export class Sqlite {
   }
 
   all<Row>(sql: string, ...values: Value[]): Row[] {
-    return this.explaining(() => this.statement(sql).all(values) as Row[]);
+    return this.explaining(() => this.statement(sql).all(values).map(withText) as Row[]);
   }
 
   /** Stored JSON. SQLite does not notice damage inside a value. */
@@ -67,26 +69,43 @@ export class Sqlite {
   }
 
   private statement(sql: string): Database.Statement {
-    const statement = this.statements.get(sql) ?? this.db.prepare(sql);
+    const statement = this.statements.get(sql) ?? this.prepare(sql);
     this.statements.set(sql, statement);
     return statement;
+  }
+
+  /** The binding aborts the whole process on text that is not UTF-8, as damaged text is. So a query asks for bytes. */
+  private prepare(sql: string): Database.Statement {
+    const statement = this.db.prepare(sql);
+    if (!/^\s*(SELECT|WITH)\b/.test(sql)) return statement;
+    const columns = statement.columns().map(({ name }) => `"${name}"`);
+    const asBytes = columns.map((name) => `iif(typeof(${name}) = 'text', CAST(${name} AS BLOB), ${name}) AS ${name}`);
+    return this.db.prepare(`SELECT ${asBytes.join(", ")} FROM (${sql})`);
   }
 
   private explaining<Result>(work: () => Result): Result {
     try {
       return work();
     } catch (error) {
-      const how = error instanceof SyntaxError ? "a row cannot be read" : isDamage(error) && error.message;
+      const isUnreadable = error instanceof SyntaxError || hasCode(error, /^ERR_ENCODING_INVALID/);
+      const how = isUnreadable ? "a row cannot be read" : isDamage(error) && "SQLite cannot read it";
       throw (how && this.options.damaged?.(how)) || error;
     }
   }
+}
+
+function withText(row: unknown): unknown {
+  const fields = row as Record<string, unknown>;
+  for (const [name, value] of Object.entries(fields))
+    if (value instanceof ArrayBuffer) fields[name] = utf8.decode(value);
+  return fields;
 }
 
 export function isBusy(error: unknown): boolean {
   return hasCode(error, /^SQLITE_BUSY/);
 }
 
-export function isDamage(error: unknown): error is Error {
+export function isDamage(error: unknown): boolean {
   return hasCode(error, /^SQLITE_(CORRUPT|NOTADB|IOERR_SHORT_READ)/);
 }
 
