@@ -8,10 +8,6 @@ import { PinChain } from "./pin-chain.js";
 import { OWN_REFS } from "./refs.js";
 import type { Repository } from "./repository.js";
 
-export function pinsFolder(commonDir: string): string {
-  return join(ledgerFolder(commonDir), "pins");
-}
-
 /**
  * Named commits that `git gc` keeps and no push sends. The pin `refs/autobuild/NAME` is not a ref, but the file
  * `pins/NAME` beside the ledger, which holds the commit's id. The commit joins the chain before the file names it.
@@ -22,7 +18,7 @@ export class Pins {
   private readonly queue = new PQueue({ concurrency: 1 });
 
   constructor(private readonly repo: Repository) {
-    this.folder = pinsFolder(repo.commonDir);
+    this.folder = join(ledgerFolder(repo.commonDir), "pins");
     this.chain = new PinChain(repo);
   }
 

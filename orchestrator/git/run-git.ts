@@ -51,13 +51,8 @@ export class GitError extends Error {
 /** A git command that stays up and answers requests on stdin, which spares a launch for each small question. */
 export function gitBatch(args: string[], cwd: string, more: GitOptions["env"] = {}): Batch {
   const failure = (stderr: string): Error => new GitError(args, stderr);
-  const { argv, env } = gitCommand(args);
-  return new Batch({ name: nameOf(args), argv: ["git", ...argv], cwd, env: { ...env, ...more }, failure });
-}
-
-/** For a caller that starts git itself. */
-export function gitCommand(args: string[]): { argv: string[]; env: NodeJS.ProcessEnv } {
-  return { argv: [...PRIVATE_CONFIG, ...args], env: gitEnvironment() };
+  const argv = ["git", ...PRIVATE_CONFIG, ...args];
+  return new Batch({ name: nameOf(args), argv, cwd, env: { ...gitEnvironment(), ...more }, failure });
 }
 
 export async function runGit(args: string[], { cwd, env = {}, input, allow, asUser }: GitOptions): Promise<GitResult> {
