@@ -1,6 +1,7 @@
 import { listSome } from "../../briefs/text.js";
 import { together } from "../../briefs/together.js";
 import type { EarlierWork, LineEvent, Work } from "../../machines/line.js";
+import type { RunState } from "../controller/run-state.js";
 import type { Workshop } from "../controller/workshop.js";
 import { differingLines, hasMarkers, keepsChange, type Text, textAt } from "../git/lost-change.js";
 import { mergeSources } from "./combine.js";
@@ -12,12 +13,12 @@ import { mergeSources } from "./combine.js";
 export async function judgeRepair(shop: Workshop, id: string, work: Work): Promise<LineEvent | undefined> {
   const { run, repo, secrets } = shop;
   const { earlier } = work;
-  const { reviews, report } = run.line(id);
-  if (!earlier?.isAccepted || reviews.some(({ by, commit }) => by === "person" && commit === work.commit)) return;
+  const { report } = run.line(id);
+  if (!earlier?.isAccepted) return undefined;
   // In a team, the work from before the repair may have stayed in another clone.
   if (!(await repo.resolve(earlier.commit))) return undefined;
   const { paths, isAll } = await droppedPaths(shop, earlier, work);
-  if (paths.length === 0) return undefined;
+  if (paths.length === 0 || isApprovedAsItIs(run, id)) return undefined;
 
   const reason = `the repair dropped this line's own change to ${listSome(await secrets.scrubPaths(paths))}`;
   if (report?.unchanged === undefined) {
@@ -28,6 +29,18 @@ export async function judgeRepair(shop: Workshop, id: string, work: Work): Promi
   if (isAll) return { type: "block", block: { kind: "unchanged", reason: explained } };
   run.warn(`In ${id}, ${explained}`, undefined, id);
   return undefined;
+}
+
+/** Whether a person, told that the line's latest work leaves the tip unchanged, has approved it. */
+function isApprovedAsItIs(run: RunState, id: string): boolean {
+  const events = run.ledger.eventsOf(id).flatMap((each) => (each.type === "line" ? each.event : []));
+  const latest = events.slice(events.findLastIndex(({ type }) => type === "built") + 1);
+  const askedAt = latest.findIndex(
+    (event) =>
+      (event.type === "block" && event.block.kind === "unchanged") ||
+      (event.type === "verified" && event.judge === "person"),
+  );
+  return askedAt >= 0 && latest.slice(askedAt).some(({ type }) => type === "approve");
 }
 
 /** The files that the repair left as the tip has them, though the tip lacks what the line did there. */

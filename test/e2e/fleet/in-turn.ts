@@ -1,3 +1,4 @@
+import { until } from "../../support/workspace.js";
 import { type fleet, line, perLine } from "./fleet.js";
 
 /** Lines `a` and `b` start from the same tip, and `b` finishes once `a` has merged. */
@@ -8,7 +9,7 @@ export async function inTurn(
 ) {
   repo.useAgent({ build: perLine({ a: `await b; ${a}`, b: `mark b; await go; ${b}` }), repair });
   const { done } = repo.begin({ lines: [line("a"), line("b")], ...plan });
-  await repo.reaches({ a: "merged" });
+  await until(async () => ["merged", "failed", "blocked"].includes((await repo.status()).lines?.[0]?.state));
   repo.mark("go");
   return done;
 }

@@ -12,21 +12,25 @@ test("a chain of N lines costs N + 1 gate runs, and one setup for each slot", as
   const repo = fleet();
   const lines = [line("a"), line("b", { after: ["a"] }), line("c", { after: ["b"] })];
 
-  const { exitCode } = await repo.run({ verify: [NOTE], setup: ['pwd >>"$T/setups"'], lines });
+  const { exitCode } = await repo.run({
+    verify: [NOTE],
+    setup: [{ run: 'pwd >>"$T/setups"', inputs: ["README.md"] }],
+    lines,
+  });
 
   expect(exitCode).toBe(0);
   expect(repo.noted("gates")).toEqual(["[]", "[a]", "[a b]", "[a b c]"]);
   expect(repo.noted("setups")).toHaveLength(2);
 });
 
-test("a gate with `paths` runs only for a change there, and a line's own gate only for that line", async () => {
+test("a gate with `paths` runs only for a change there, and a line's own gate from that line on", async () => {
   const repo = fleet();
   const own = ['echo own >>"$T/gates"'];
   const lines = [line("a", { verify: own }), line("b", { after: ["a"] }), line("c", { after: ["b"] })];
 
   await repo.run({ verify: [{ run: NOTE, paths: ["b.*"] }], lines });
 
-  expect(repo.noted("gates")).toEqual(["own", "[a b]"]);
+  expect(repo.noted("gates")).toEqual(["own", "[a b]", "own", "own"]);
 });
 
 test.each([

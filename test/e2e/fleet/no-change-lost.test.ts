@@ -4,7 +4,7 @@ import { inTurn, SPACED } from "./in-turn.js";
 
 /** Keeps the version that the lockfile has for each dependency, gives a new one version 1, and ends with a digest. */
 const RELOCK = `for name in $(cat deps/* | sort -u); do grep "^$name " app.lock || echo "$name 1"; printf '.\\n.\\n'; done >new
-mv new app.lock; [ -z "$DIGEST" ] || cat deps/* | cksum >>app.lock`;
+mv new app.lock; [ -z "$DIGEST" ] || echo "# $(cat deps/* | xargs)" >>app.lock`;
 const bump = (name: string, to = 2) => `sed -i 's/^${name} 1/${name} ${to}/' app.lock`;
 const add = (name: string) => `echo ${name} >deps/${name}; relock`;
 
@@ -55,7 +55,7 @@ test("a generator never reads markers, and runs again after the repair, before t
   const repo = fleet({ source: "base\n", made: "base\n" });
   repo.script("generate", 'cat source >>"$T/read"; sort source >made');
   const build = "echo $LINE >>source; generate";
-  const plan = { regenerate: { made: "generate" }, verify: ["sort source | cmp - made"] };
+  const plan = { regenerate: { made: "generate" }, verify: ["sort source | diff - made"] };
 
   const { exitCode, json } = await inTurn(repo, { a: build, b: build, repair: "sed -i '/^[<=>]/d' source" }, plan);
 
@@ -142,9 +142,9 @@ test("undoing a line leaves the same change that another merged line made, until
 
 test("git gc takes no commit that waits to land", async () => {
   const repo = fleet({ index: "" });
-  repo.script("collect", 'cd "$CHECKOUT" && git gc -q --prune=now');
+  repo.script("collect", `git -C "${repo.root}" gc -q --prune=now`);
   const build = "touch $LINE.txt; ls *.txt >index";
-  const plan = { regenerate: { index: "(collect); ls *.txt >index" }, verify: [{ run: "collect", at: "landing" }] };
+  const plan = { regenerate: { index: "collect; ls *.txt >index" }, verify: [{ run: "collect", at: "landing" }] };
 
   const { exitCode } = await inTurn(repo, { a: build, b: build }, { ...plan, deliver: "files" });
 

@@ -6,7 +6,7 @@ import { each, fleet, line, perLine, WRITE } from "./fleet.js";
 
 const A = line("a", { verify: ["test -e a.txt"] });
 const B = line("b", { after: ["a"] });
-const BREAKS_A = perLine({ b: `${WRITE}; rm a.txt` });
+const BREAKS_A = perLine({ b: `${WRITE}; rm -f a.txt` });
 
 test("a line that breaks a merged line's gate is told whose it is, and merges once it is mended", async () => {
   const repo = fleet();
@@ -32,8 +32,8 @@ test("a gate holds until its line leaves the plan", async () => {
 test("the gate of a line that is reopened still holds", async () => {
   const repo = fleet();
   await repo.run({ lines: [A] });
-  await repo.autobuild("tell", "a", "Do more");
   repo.useAgent({ build: perLine({ a: `result '{"question":"What?"}'`, b: `${WRITE}; rm -f a.txt` }) });
+  await repo.autobuild("tell", "a", "Do more");
 
   const { json } = await repo.run({ attempts: 1, lines: [A, line("b")] });
 
