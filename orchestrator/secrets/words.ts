@@ -56,11 +56,7 @@ export async function refuseKeysInPlan(text: string): Promise<void> {
 }
 
 /** Commands are stored, shown and quoted in briefs, and would not work with *** in them. */
-export async function refuseKeysInCommands(
-  settings: Settings[],
-  lines: LineSpec[],
-  notifiers: (string | undefined)[],
-): Promise<void> {
+export async function refuseKeysInCommands(settings: Settings[], lines: LineSpec[]): Promise<void> {
   const commands = {
     verify: [...settings, ...lines].flatMap(({ verify }) => verify.map(({ run }) => run)),
     setup: settings.flatMap(({ setup }) => setup.map(({ run }) => run)),
@@ -69,7 +65,6 @@ export async function refuseKeysInCommands(
     runners: settings.flatMap(({ runners }) =>
       Object.values(runners).flatMap((runner) => (runner.command ?? runner.acp ?? []).slice(1)),
     ),
-    notify: notifiers.filter((command) => command !== undefined),
   };
   for (const [setting, texts] of Object.entries(commands)) {
     const [key] = await keysIn(texts);

@@ -19,7 +19,7 @@ export async function checkPlan(file: string, repo: Repository, ledger: Ledger |
   );
   const { settings } = loadedRepos.home.loaded;
   withReposResolved(read.plan, loadedRepos);
-  await refuseKeysInCommands([settings], read.plan.lines, []);
+  await refuseKeysInCommands([settings], read.plan.lines);
   const latestOfFronts = new Map(
     ledger
       ?.runs(repo.root)

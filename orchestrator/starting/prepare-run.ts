@@ -78,7 +78,6 @@ export async function prepareRun(
   await refuseKeysInCommands(
     all.map(({ loaded }) => loaded.settings),
     asked.plan?.lines ?? [],
-    [],
   );
 
   const beginning = { naming: { source: planPath, front }, plan: planPath && !options.fresh ? plan : undefined };

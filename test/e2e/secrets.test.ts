@@ -61,7 +61,7 @@ test("a key in a plan's text is in no brief, commit or ledger, and the plan stil
   expect(repo.sessions()).toHaveLength(1);
 });
 
-test.each(["verify", "setup", "teardown", "notify"])("a key in a plan's %s command is refused", async (setting) => {
+test.each(["verify", "setup", "teardown"])("a key in a plan's %s command is refused", async (setting) => {
   const [repo, key] = [cafe(), githubToken()];
   const plan = repo.plan({ [setting]: `TOKEN=${key} true`, lines: [{ id: "main", title: "Serve" }] });
 
