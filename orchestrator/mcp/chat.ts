@@ -64,8 +64,8 @@ export class Chat {
     return id === undefined && this.ownRun !== undefined ? project.run(this.ownRun) : found;
   }
 
-  board(run: Run): string {
-    const status = run.status();
+  async board(run: Run): Promise<string> {
+    const status = await run.statusWithBranch();
     this.shown.set(run.id, new Set(needs(status)));
     return board(status);
   }

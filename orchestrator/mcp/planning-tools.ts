@@ -70,7 +70,7 @@ export const start = tool({
     const wasLive = run.isLive;
     await run.detach();
     const unchanged = "It was live already, and is left as it is. To change its settings, steer stop and start again.";
-    return paragraphs(wasLive && unchanged, chat.board(run));
+    return paragraphs(wasLive && unchanged, await chat.board(run));
   },
 });
 
@@ -87,6 +87,6 @@ export const editPlan = tool({
   async call({ lines, run: id }, { project, chat, signal }) {
     const run = await chat.run(project, id, { toChange: true });
     if (!(await run.editPlan(lines, { signal })).isDriven) await run.detach();
-    return paragraphs("The run has taken up the plan.", chat.board(run));
+    return paragraphs("The run has taken up the plan.", await chat.board(run));
   },
 });

@@ -36,7 +36,7 @@ export const catchUp = tool({
           others.map((other) => `${other.id}${other.isLive ? " (live)" : ""}`),
           5,
         )}`,
-      chat.board(run),
+      await chat.board(run),
     );
   },
 });

@@ -13,7 +13,7 @@ export const tell = tool({
   input: { line: lineId, text: z.string(), run: runId },
   async call({ line, text, run: id }, { project, chat, signal }) {
     const run = await chat.run(project, id, { toChange: true });
-    return paragraphs(await goOn(run, await run.tell(line, text, { signal }), "Told."), chat.board(run));
+    return paragraphs(await goOn(run, await run.tell(line, text, { signal }), "Told."), await chat.board(run));
   },
 });
 
@@ -55,7 +55,7 @@ export const steer = tool({
       throw new UserError({ code: "usage", problem: `${action} is for the whole run.`, fix });
     }
     const run = await chat.run(project, id, { toChange: true });
-    return paragraphs(await ACTIONS[action](run, name, { signal }), chat.board(run));
+    return paragraphs(await ACTIONS[action](run, name, { signal }), await chat.board(run));
   },
 });
 

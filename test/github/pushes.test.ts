@@ -45,6 +45,16 @@ test("deliver brings back work that was forced off the pushed branch", async () 
   expect(repo.onRemote("log", "--format=%s", "main..autobuild/plan")).toBe("Add b\nAdd a");
 });
 
+test("a clone that fetches one branch only, as a CI job's does, knows that its pushes arrived", async () => {
+  const repo = await hosted();
+  repo.git("config", "remote.origin.fetch", "+refs/heads/main:refs/remotes/origin/main");
+  await repo.run({ ...ONE, lines: [line("a"), line("b")] });
+
+  const { exitCode, json } = await repo.autobuild("undo", "b", "--json");
+
+  expect([exitCode, json.delivered]).toEqual([0, true]);
+});
+
 test("no control sequence reaches a pull request", async () => {
   const repo = await hosted();
   repo.useAgent({ build: `${WRITE}; result '{"summary":"Done \\u001b[32mwell\\u0007"}'` });

@@ -4,7 +4,7 @@ import { branchName } from "../../git/refs.js";
 import type { Held } from "../../ledger/records.js";
 import { scanOutgoing } from "../../remote/outgoing.js";
 import { RemoteError } from "../../remote/remote.js";
-import { isDelivered, targetRef } from "../state.js";
+import { headRef, isDelivered, targetRef } from "../state.js";
 import { settleInterrupted, startOfCommits, TRIES } from "./deliver-commits.js";
 import { landingsToReplay } from "./lost-work.js";
 import { checkoutOf, moveBranch } from "./move-branch.js";
@@ -32,6 +32,9 @@ export async function pushCommits(shop: Workshop, signal: AbortSignal): Promise<
       const delivery = { mode: "pr" as const, commit, landings };
       run.update({ delivering: delivery });
       if (commit !== head && !(await whilePinned(shop, [commit], () => remote.push([update])))) continue;
+      // In a clone that fetches one branch only, git does not note the push, and the work would seem to be lost.
+      const tracking = headRef(run.record, "pr");
+      if ((await repo.resolve(tracking)) === head) await moveBranch(repo, { ...update, ref: tracking }, undefined);
       run.markDelivered(delivery);
       return void (await followLocally(shop, commit));
     }
