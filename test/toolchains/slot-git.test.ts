@@ -31,8 +31,9 @@ test("in a reftable repository, worktrees have a HEAD and the branches, and deli
     { id: "b", title: "Add b", after: ["a"] },
   ];
 
-  expect((await repo.autobuild("run", repo.plan({ lines }))).exitCode).toBe(0);
+  const { exitCode, stdout, stderr } = await repo.autobuild("run", repo.plan({ lines }));
 
+  expect(exitCode, stdout + stderr).toBe(0);
   expect(repo.noted("log")[0]).toBe("Start");
   expect(await shell(repo, "git gc -q --prune=now; git fsck --no-dangling; git rev-list --count done")).toBe("3");
   expect((await repo.autobuild("clean", "--yes")).exitCode).toBe(0);
