@@ -24,7 +24,7 @@ export async function listRuns(runs: Run[]): Promise<ListedRun[]> {
   const fronts = new Map<string, { standing: FrontStanding; files: string[] }>();
   const listed: ListedRun[] = [];
   for (const run of runs) {
-    const { run: id, goal, plan, live, delivered, exitCode, lines, front: name } = run.status();
+    const { run: id, goal, plan, live, delivered, exitCode, lines, front: name } = await run.statusWithBranch();
     const { checkout, at } = run.started;
     const merged = lines.filter(({ state }) => state === "merged").length;
     const row: ListedRun = {
