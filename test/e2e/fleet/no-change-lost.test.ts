@@ -142,7 +142,10 @@ test("undoing a line leaves the same change that another merged line made, until
 
 test("git gc takes no commit that waits to land", async () => {
   const repo = fleet({ index: "" });
-  repo.script("collect", `git -C "${repo.root}" gc -q --prune=now`);
+  repo.script(
+    "collect",
+    `[ -e b.txt ] || exit 0; until [ -e "${repo.path("a.txt")}" ]; do sleep 0.02; done; git -C "${repo.root}" gc -q --prune=now`,
+  );
   const build = "touch $LINE.txt; ls *.txt >index";
   const plan = { regenerate: { index: "collect; ls *.txt >index" }, verify: [{ run: "collect", at: "landing" }] };
 

@@ -1,7 +1,8 @@
-import { renameSync } from "node:fs";
+import { renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { tempRepo } from "../../support/temp-repo.js";
+import { until } from "../../support/workspace.js";
 import { each, fleet, line, perLine, WRITE } from "./fleet.js";
 
 const A = line("a", { verify: ["test -e a.txt"] });
@@ -38,6 +39,32 @@ test("the gate of a line that is reopened still holds", async () => {
   const { json } = await repo.run({ attempts: 1, lines: [A, line("b")] });
 
   expect(each(json, "state")).toEqual({ a: "blocked", b: "failed" });
+});
+
+test("the gate of a line that another run merged still holds", async () => {
+  const repo = fleet();
+  await repo.run({ branch: "work", lines: [A] });
+  rmSync(repo.path(".git/autobuild"), { recursive: true });
+  repo.useAgent({ build: BREAKS_A });
+
+  const { json } = await repo.run({ branch: "work", attempts: 1, lines: [A, B] });
+
+  expect(each(json, "attempts").a).toBe(0);
+  expect(each(json, "state")).toEqual({ a: "merged", b: "failed" });
+});
+
+test("a branch on which the user's commit breaks a merged line's gate gets no more work", async () => {
+  const repo = fleet();
+  repo.useAgent({ build: perLine({ b: `await go; ${WRITE}` }) });
+  const { done } = repo.begin({ deliver: "commit", lines: [A, B] });
+  await until(() => repo.linesOn("HEAD").includes("a"));
+  repo.git("rm", "-q", "a.txt");
+  repo.commit();
+  repo.mark("go");
+
+  const { json } = await done;
+
+  expect(json.delivery.held.reason).toContain('a gate of the merged line "a"');
 });
 
 test("a command that several merged lines have runs once for a landing", async () => {
