@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { NODE_TOOLCHAINS } from "./node-toolchains.js";
 
 /** A command that installs what manifests declare. */
-export interface Installer {
+interface Installer {
   /** Matches the command, less the variables in front of it. */
   command: RegExp;
   /** Node's and Python's installers can also build the project itself. */

@@ -1,7 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, symlinkSync } from "node:fs";
+
 import { userInfo } from "node:os";
-import { delimiter, join, resolve } from "node:path";
+import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { inject } from "vitest";
 import { workspace } from "../../support/workspace.js";
 
@@ -13,7 +15,7 @@ export const json = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;
 export function project(files: Record<string, string>, { build = "echo more >>notes.txt", ...settings } = {}) {
   const repo = workspace(files);
   Object.assign(repo.env, { npm_config_offline: "true", npm_config_audit: "false", npm_config_fund: "false" });
-  symlinkSync(resolve("node_modules/.bin/pnpm"), join(repo.bin, "pnpm"));
+  symlinkSync(join(fileURLToPath(import.meta.resolve("pnpm")), "../bin/pnpm.cjs"), join(repo.bin, "pnpm"));
   repo.configure({ rigor: "express", attempts: 1, ...settings });
   repo.useAgent({ build });
   const sh = (command: string, cwd = repo.root) =>
