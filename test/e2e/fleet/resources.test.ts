@@ -55,7 +55,7 @@ test("after kill -9 in mid-fleet the same command tears down, keeps the work and
   const hang = `echo half >$LINE.half; mark $LINE; await never`;
   repo.useAgent({ build: perLine({ b: hang, c: hang }) });
   const plan = {
-    setup: ['echo $COMPOSE_PROJECT_NAME >>"$T/up"'],
+    setup: [{ run: 'echo $COMPOSE_PROJECT_NAME >>"$T/up"', inputs: [] }],
     teardown: ['echo $COMPOSE_PROJECT_NAME >>"$T/down"'],
     lines: [line("a"), line("b", { after: ["a"] }), line("c", { after: ["a"] })],
   };
