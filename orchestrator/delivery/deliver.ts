@@ -9,7 +9,6 @@ import { intoFiles } from "./into-files.js";
 import { isDelivered } from "./state.js";
 import { withCheckout } from "./with-checkout.js";
 
-export { checkWithUserEdits } from "./last-check.js";
 export { withCheckout };
 
 export interface DeliverOptions {

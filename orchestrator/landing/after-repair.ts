@@ -1,12 +1,14 @@
 import type { Attempt } from "../../machines/line.js";
 import type { Workshop } from "../controller/workshop.js";
+import { withFilesOf } from "../git/edit-tree.js";
 import { hasMarkers, textAt } from "../git/lost-change.js";
+import { mergeSources } from "./combine.js";
 import { isGenerated, isLockfile } from "./generators.js";
 import { Regeneration } from "./regeneration.js";
 
 /**
  * Makes generated files again once a session has fitted their sources to the tip. `untouched` are the conflicts that
- * it left as they were. Unset when there is nothing to make, or it cannot be made.
+ * it left as they were. The result's `paths` are the files that were made.
  */
 export async function regenerateAfterRepair(
   shop: Workshop,
@@ -29,10 +31,14 @@ export async function regenerateAfterRepair(
     ? { base: baseline, ours: baseline, theirs: baseline }
     : { base: earlier.baseline, ours: baseline, theirs: earlier.commit };
   const regeneration = new Regeneration(shop, sides, commit, paths, signal);
-  // Where the two sides' choices exclude each other, the session has to choose.
-  const hasChosen = !paths.some((path) => untouched.includes(path));
-  const tree = (await regeneration.keepingBothSides()) ?? (hasChosen ? await regeneration.from(commit) : undefined);
-  return tree ? { tree, paths } : undefined;
+  const unsettled = paths.filter((path) => untouched.includes(path));
+  // Where the two sides' choices exclude each other, a session has to choose.
+  const tree =
+    (await regeneration.keepingBothSides()) ?? (unsettled.length === 0 ? await regeneration.from(commit) : undefined);
+  if (tree) return { tree, paths };
+  if (unsettled.length === 0) return undefined;
+  // So that the next one sees both sides, those files get the merge of their text.
+  return { tree: await withFilesOf(repo, commit, (await mergeSources(shop, sides)).tree, unsettled), paths: [] };
 }
 
 async function addsMarkers({ repo, run }: Workshop, from: string, to: string): Promise<boolean> {

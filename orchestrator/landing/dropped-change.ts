@@ -8,12 +8,13 @@ import { mergeSources } from "./combine.js";
 
 /**
  * What becomes of a line whose repair threw its own change away. Unset when it may land. A conflict that was settled
- * wholly for the tip needs a reason; with nothing left of the change, only a person can call the line merged.
+ * wholly for the tip needs a reason that a reviewer has accepted. With no reviewer, or nothing left of the change, only
+ * a person can call the line merged.
  */
 export async function judgeRepair(shop: Workshop, id: string, work: Work): Promise<LineEvent | undefined> {
   const { run, repo, secrets } = shop;
   const { earlier } = work;
-  const { report } = run.line(id);
+  const { report, reviews } = run.line(id);
   if (!earlier?.isAccepted) return undefined;
   // In a team, the work from before the repair may have stayed in another clone.
   if (!(await repo.resolve(earlier.commit))) return undefined;
@@ -26,12 +27,13 @@ export async function judgeRepair(shop: Workshop, id: string, work: Work): Promi
     return { type: "bounced", setback: { kind: "conflict", reason, advice } };
   }
   const explained = `${reason}, and says: ${report.unchanged}`;
-  if (isAll) return { type: "block", block: { kind: "unchanged", reason: explained } };
+  const isReviewed = reviews.some(({ commit, verdict }) => commit === work.commit && verdict === "approve");
+  if (isAll || !isReviewed) return { type: "block", block: { kind: "unchanged", reason: explained } };
   run.warn(`In ${id}, ${explained}`, undefined, id);
   return undefined;
 }
 
-/** Whether a person, told that the line's latest work leaves the tip unchanged, has approved it. */
+/** Whether a person, told of what the line's latest work leaves unchanged, has approved it. */
 function isApprovedAsItIs(run: RunState, id: string): boolean {
   const events = run.ledger.eventsOf(id).flatMap((each) => (each.type === "line" ? each.event : []));
   const latest = events.slice(events.findLastIndex(({ type }) => type === "built") + 1);

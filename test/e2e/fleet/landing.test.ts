@@ -95,7 +95,7 @@ test.each([
     repair: `[ $ATTEMPT = 1 ] || result '{"unchanged":"It is right as it is"}'`,
   });
 
-  const { exitCode, json } = await repo.run({ lines: [line("a"), line("b")] });
+  const { exitCode, json } = await repo.run({ rigor: "standard", lines: [line("a"), line("b")] });
 
   const second = repo.linesOn()[1];
   expect(exitCode).toBe(0);

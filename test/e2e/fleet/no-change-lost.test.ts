@@ -51,6 +51,16 @@ test("a bump survives the repair of another file", async () => {
   expect([exitCode, versions()]).toEqual([0, "a 1,b 1,one 1,two 2"]);
 });
 
+test("bumps that exclude each other are shown to the builder once the sources are repaired", async () => {
+  const { repo, versions, plan } = locked(false);
+  const [a, b] = [`echo a >notes; ${bump("two")}`, `echo b >notes; ${bump("two", 3)}`];
+  const repair = "echo a b >notes; [ $ATTEMPT = 1 ] || sed -i '/^[<=>]/d; /^two 2/d' app.lock";
+
+  const { exitCode } = await inTurn(repo, { a, b, repair }, plan);
+
+  expect([exitCode, versions()]).toEqual([0, "one 1,two 3"]);
+});
+
 test("a generator never reads markers, and runs again after the repair, before the gates", async () => {
   const repo = fleet({ source: "base\n", made: "base\n" });
   repo.script("generate", 'cat source >>"$T/read"; sort source >made');
@@ -120,6 +130,17 @@ test("a repair that settles a conflict by dropping its own side is sent back", a
   expect(exitCode).toBe(0);
   expect(repo.brief("repair", "b")).toContain("dropped this line's own change to README.md");
   expect(repo.git("show", `${repo.branch()}:README.md`)).toBe("a\nb");
+});
+
+test("with no reviewer, a builder's word is not enough to drop a part of the change", async () => {
+  const repo = fleet();
+  const repair = `${TAKE_THE_TIP}; result '{"unchanged":"The other line says it better"}'`;
+
+  const { json } = await inTurn(repo, { a: CLASH.a, b: `${CLASH.b}; echo b >b.txt`, repair });
+
+  expect(each(json, "state").b).toBe("blocked");
+  await repo.autobuild("approve", "b");
+  expect(each((await repo.autobuild("run", "--json")).json, "state").b).toBe("merged");
 });
 
 test("a repair may move the change to another file", async () => {
