@@ -54,11 +54,12 @@ export interface Work {
   ignored?: IgnoredWork | undefined;
 }
 
-/** New files that an ignore rule kept out of a snapshot. */
+/** New files of an attempt that an ignore rule keeps out of its snapshot, and so out of the gates and the delivery. */
 export interface IgnoredWork {
-  /** The snapshot with those files, less the ones that are `tooLarge`. */
+  /** The snapshot plus `paths`, with the snapshot as its parent. It may also hold files that look like output. */
   commit: string;
   paths: string[];
+  /** What is in no commit, because it is beyond the size bound. */
   tooLarge: string[];
 }
 

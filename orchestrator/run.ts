@@ -330,8 +330,10 @@ export class Run {
   /** A person's words as they may be stored. If any are masked, the run's record says so. */
   private async keep(words: string): Promise<{ text: string; warnings: string[] }> {
     const { wordsToKeep } = await import("./secrets/words.js");
+    const { valuesToCopy } = await import("./secrets/copied-values.js");
+    const copied = await valuesToCopy(this.parts.repo, this.rows.record().settings.copy);
     const warnings: string[] = [];
-    const text = await wordsToKeep(words, "message", (warning) => warnings.push(warning));
+    const text = await wordsToKeep(words, "message", (warning) => warnings.push(warning), copied);
     for (const warning of warnings)
       this.rows.addEvent({ at: Date.now(), type: "notice", level: "warning", text: warning });
     return { text, warnings };

@@ -5,7 +5,7 @@ const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|__mocks__|testdata|e2e)\//i;
 const SNAPSHOT = /(^|\/)(__snapshots__|snapshots)\/|\.(snap|golden|ambr)$/;
 const SOURCE = /\.([cm]?[jt]sx?|py|go|rs|rb|java|kt|cs|php|swift|exs?|c|cc|cpp|sh)$/;
 const PROSE = /\.(md|mdx|rst|txt|adoc)$|(^|\/)(LICEN[CS]E|CHANGELOG|AUTHORS)[^/]*$/;
-const LOCKFILE = /(\.lockb?|[.-]lock\.(json|ya?ml)|(^|\/)(go\.sum|npm-shrinkwrap\.json))$/;
+const LOCKFILE = /(\.lock(b|file)?|[.-]lock\.(json|ya?ml|hcl|toml)|\.sum|shrinkwrap\.(json|ya?ml))$/i;
 const TOOL_MADE =
   /(^|\/)(vendor|dist|generated|__generated__)\/|\.(min\.\w+|map|pb\.\w+|(gen|generated)\.\w+)$|_pb2\.pyi?$/;
 

@@ -1,9 +1,10 @@
 import type { Attempt } from "../../machines/line.js";
 import type { Workshop } from "../controller/workshop.js";
+import { isLockfile } from "../evidence/file-kinds.js";
 import { withFilesOf } from "../git/edit-tree.js";
 import { hasMarkers, textAt } from "../git/lost-change.js";
 import { mergeSources } from "./combine.js";
-import { isGenerated, isLockfile } from "./generators.js";
+import { isGenerated } from "./generators.js";
 import { Regeneration } from "./regeneration.js";
 
 /**

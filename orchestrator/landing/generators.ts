@@ -1,18 +1,15 @@
-import { basename, dirname } from "node:path";
+import { dirname } from "node:path";
 import { matcher } from "../../briefs/globs.js";
 import type { GateFailure } from "../../briefs/setbacks.js";
 import type { RunState } from "../controller/run-state.js";
 import type { Workshop } from "../controller/workshop.js";
+import { isLockfile } from "../evidence/file-kinds.js";
 import { whilePinned } from "../gates/while-pinned.js";
 
 export type Made = { tree: string; failure?: undefined } | { tree?: undefined; failure: GateFailure };
 
 export function isGenerated(run: RunState, path: string): boolean {
   return matcher(Object.keys(run.settings.regenerate))(path);
-}
-
-export function isLockfile(path: string): boolean {
-  return /(^|[.-])lock(b|file)?($|\.)|\.sum$|shrinkwrap/i.test(basename(path));
 }
 
 /** Runs the `regenerate` commands of these files on a tree, and takes only those files from what they write. */

@@ -5,6 +5,8 @@ import type { Settings } from "../../briefs/settings.js";
 import type { SettingsLayer } from "../../briefs/settings-schema.js";
 import { UserError } from "../../briefs/user-error.js";
 import { defaultRunner } from "../../runners/registry.js";
+import type { Repository } from "../git/repository.js";
+import { valuesToCopy } from "../secrets/copied-values.js";
 import { planToKeep, wordsToKeep } from "../secrets/words.js";
 import { globsFor, loadSettings } from "../settings/load.js";
 import type { PlanOptions } from "./options.js";
@@ -22,25 +24,29 @@ export interface Assignment {
 }
 
 /** Refuses all that can be refused before a session is paid for. */
-export async function readAssignment(root: string, options: PlanOptions): Promise<Assignment> {
-  const given = options.file === undefined ? undefined : await readGiven(resolve(options.file));
-  const warnings = [...(given?.warnings ?? [])];
-  const goal = given?.plan.goal ?? (await wordsToKeep(options.goal ?? "", "goal", (text) => warnings.push(text)));
+export async function readAssignment(repo: Repository, options: PlanOptions): Promise<Assignment> {
+  const { root } = repo;
+  const read = options.file === undefined ? undefined : await readGiven(resolve(options.file));
   const output = options.output === undefined ? resolve(root, "plan.yaml") : resolve(options.output);
   refuseUnwritable(output);
   const { settings } = loadSettings({
     root,
-    plan: given ?? { path: output, settings: {} },
+    plan: read ?? { path: output, settings: {} },
     flags: options.settings ?? {},
     env: process.env,
     defaultRunner: () => defaultRunner(process.env as Record<string, string>),
   });
+  const copied = await valuesToCopy(repo, settings.copy);
+  const given = read && (await planToKeep(read, copied));
+  const warnings = [...(given?.warnings ?? [])];
+  const goal =
+    given?.plan.goal ?? (await wordsToKeep(options.goal ?? "", "goal", (text) => warnings.push(text), copied));
   if (given) settings.reserved.push(...globsFor(output, root));
   return { goal, given, output, settings, warnings };
 }
 
 async function readGiven(file: string): Promise<NonNullable<Assignment["given"]>> {
-  const { plan, settings, warnings } = await readPlan(file).then(planToKeep, suggestGoal);
+  const { plan, settings, warnings } = await readPlan(file).catch(suggestGoal);
   if (plan.lines.length > 0) return { path: locatePlan(file).file, plan, settings, warnings };
   throw new UserError({
     code: "all-done",

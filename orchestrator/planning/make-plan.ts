@@ -22,7 +22,7 @@ import { type Proposal, withGates } from "./proposal.js";
 export async function makePlan(repo: Repository, ledgers: Ledgers, options: PlanOptions): Promise<PlanOutcome> {
   refuseIfDelegated("start a planner");
   const { signal = new AbortController().signal, onEvent = (): void => {} } = options;
-  const assignment = await readAssignment(repo.root, options);
+  const assignment = await readAssignment(repo, options);
   const { given, settings } = assignment;
   const agents = new Agents(repo.root, settings);
   for (const name of settings.runner) agents.find(name);

@@ -1,5 +1,6 @@
 import { lstatSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import type { IgnoredWork } from "../../machines/line.js";
 import { isDiverted, orElse, statsOf } from "../git/on-disk.js";
 import { ancestors } from "../git/paths.js";
 import type { Repository } from "../git/repository.js";
@@ -14,15 +15,6 @@ const MOST_BYTES = 50 * 1024 * 1024;
 const MOST_FILES = 1000;
 /** Nobody writes this many files into one ignored folder in a session. */
 const MOST_IN_FOLDER = 2000;
-
-/** New files of an attempt that an ignore rule keeps out of its snapshot, and so out of the gates and the delivery. */
-export interface IgnoredWork {
-  /** The snapshot plus `paths`, with the snapshot as its parent. It may also hold files that look like output. */
-  commit: string;
-  paths: string[];
-  /** What is in no commit, because it is beyond the size bound. */
-  tooLarge: string[];
-}
 
 interface IgnoredFiles extends Omit<IgnoredWork, "commit"> {
   /** Probably a tool's. They are saved in case they are not. */

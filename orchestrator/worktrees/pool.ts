@@ -70,6 +70,11 @@ export class Pool {
     }
   }
 
+  /** Tells the slots in use that delivery has moved a branch, since each has only copies of the user's refs. */
+  showBranch(ref: string, commit: string): void {
+    for (const slot of this.held) slot.showBranch(ref, commit);
+  }
+
   async close(): Promise<void> {
     await together([...this.held].map((slot) => this.giveBack(slot)));
   }

@@ -66,8 +66,12 @@ export class PrivateGit {
 
   /** Puts HEAD on a branch of the slot's own, named in full, at `commit`. The files and the index stay. */
   putOnBranch(ref: string, commit: string): void {
-    ensureFile(this.folder, ref, `${commit}\n`);
+    this.setBranch(ref, commit);
     ensureFile(this.folder, "HEAD", `ref: ${ref}\n`);
+  }
+
+  setBranch(ref: string, commit: string): void {
+    ensureFile(this.folder, ref, `${commit}\n`);
   }
 
   /** Its index, as a tree that the user's repository has. `head` is a commit there, from which the tree differs little. */

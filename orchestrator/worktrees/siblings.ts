@@ -59,6 +59,10 @@ export class Siblings {
     return undefined;
   }
 
+  async withSetupEdits(): Promise<void> {
+    for (const { slot, tip } of this.slots.values()) await slot.withSetupEdits(tip);
+  }
+
   /** What a session writes in them is saved too, each in a ref of the same name in its own repository. */
   admit({ ref }: Tenant): void {
     for (const { slot, tip } of this.slots.values()) slot.admit({ ref: `${ref}-beside`, baseline: tip });

@@ -24,6 +24,9 @@ import type { SlotMemory } from "./slot-memory.js";
 import { checkOutSubmodules, hasSubmodules } from "./submodules.js";
 import { sweep } from "./sweep.js";
 
+const PRUNED = /invalid object|unable to read|bad object|is not a valid/;
+const MOST_READS = 4;
+
 /** With no `disk`, the files are read as they were written: by the user's own settings. */
 function slotConfig(disk: DiskTraits | undefined): string[] {
   return [
@@ -81,7 +84,7 @@ export class SlotFiles extends WorkingTree {
   async collect(baseline: string): Promise<Collected> {
     await this.register(baseline);
     if (!existsSync(this.index)) await this.git(["read-tree", baseline]);
-    const collected = await this.readBack().catch(async (error: unknown): Promise<Collected> => {
+    const collected = await this.readBackAfterPrune().catch(async (error: unknown): Promise<Collected> => {
       // A full disk passes. An unreadable file does not, and must not stop every later run at this slot.
       const why = error instanceof GitError ? error.stderr : isDenied(error) && String(error);
       if (!why || OUT_OF_SPACE.test(why) || isNearlyFull(this.path)) throw error;
@@ -146,6 +149,18 @@ export class SlotFiles extends WorkingTree {
   private get placed(): Set<string> {
     const { installed, copied, caches } = this.memory.record;
     return new Set([...installed, ...copied, ...caches]);
+  }
+
+  /** Until a snapshot is pinned, the user's `git gc --prune=now` can remove the objects that our index names. */
+  private async readBackAfterPrune(): Promise<Collected> {
+    for (let tries = 1; ; tries++) {
+      try {
+        return await this.readBack();
+      } catch (error) {
+        if (tries === MOST_READS || !(error instanceof GitError && PRUNED.test(error.stderr))) throw error;
+        copyIndex(join(this.gitDir, "index"), this.index);
+      }
+    }
   }
 
   private async readBack(): Promise<Collected> {

@@ -134,6 +134,11 @@ export class Slot {
     this.files.privateGit.putOnBranch(ref, commit);
   }
 
+  /** Lets a running session see where one of the user's branches has moved to. */
+  showBranch(ref: string, commit: string): void {
+    if (this.hasTenant && !this.isKept) this.files.privateGit.setBranch(ref, commit);
+  }
+
   /** What git in the slot has staged, as a tree of the user's repository. `head` is the commit that was checked out. */
   stagedTree(head: string): Promise<string> {
     return this.files.privateGit.stagedTree(head);
@@ -156,7 +161,8 @@ export class Slot {
   }
 
   /** For gates: gives tracked files the changes that setup made to them, and returns the tree that they then are. */
-  withSetupEdits(tree: string): Promise<string> {
+  async withSetupEdits(tree: string): Promise<string> {
+    await this.siblings.withSetupEdits();
     return this.setup.withEdits(tree);
   }
 

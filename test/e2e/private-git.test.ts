@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { tempFolder } from "../support/temp-repo.js";
@@ -154,4 +154,20 @@ test("a worktree goes by its own disk, whatever the user's config says of theirs
     "100644 menu.txt",
     "100755 run.sh",
   ]);
+});
+
+test("a gc of the user's that prunes a snapshot's files while it is made loses nothing", async () => {
+  const repo = cafe({ build: `${SERVE}; mark built` });
+  const git = realpathSync(join(repo.bin, "git"));
+  rmSync(join(repo.bin, "git"));
+  const prune = `env -u GIT_INDEX_FILE -u GIT_DIR -u GIT_WORK_TREE ${git} -C "$CHECKOUT" prune --expire=now; mark pruned`;
+  repo.script(
+    "git",
+    `case "$*" in *write-tree*) ! rm "$T/built" 2>/dev/null || { ${prune}; };; esac; exec ${git} "$@"`,
+  );
+
+  const { exitCode } = await repo.serve();
+
+  expect([exitCode, repo.read("menu.txt")]).toEqual([0, SERVED]);
+  expect(existsSync(join(repo.shared, "pruned"))).toBe(true);
 });

@@ -108,6 +108,17 @@ test("a copied file's secret that is typed into a goal is not stored", async () 
   expect(filesWith("hunter2", repo.path(".git/autobuild"))).toEqual([]);
 });
 
+test("nor is one that is told to a line", async () => {
+  const repo = cafe({ files: { ".gitignore": ".env\n" }, copy: [".env"] });
+  repo.write(".env", "DB_PASS=hunter2-in-a-file\n");
+  await repo.serve();
+
+  const { stderr } = await repo.autobuild("tell", "Log in with hunter2-in-a-file");
+
+  expect(stderr).toContain("The message holds a secret (DB_PASS, from a copied file)");
+  expect(filesWith("hunter2", repo.path(".git/autobuild"))).toEqual([]);
+});
+
 test("each of several private keys in a plan is masked", async () => {
   const repo = cafe();
   const keys = [1, 2].map(() => generateKeyPairSync("ed25519").privateKey.export({ type: "pkcs8", format: "pem" }));

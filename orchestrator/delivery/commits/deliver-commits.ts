@@ -43,7 +43,10 @@ export async function deliverCommits(
     held = isMoved
       ? undefined
       : await moveBranch(repo, move, mode === "commit" ? repo.root : await checkoutOf(repo, ref));
-    if (!held) return void run.markDelivered(delivery);
+    if (!held) {
+      shop.pool.showBranch(ref, commit);
+      return void run.markDelivered(delivery);
+    }
     if ((await repo.resolve(ref)) === head) break;
   }
   return held;

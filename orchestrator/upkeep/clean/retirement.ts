@@ -8,6 +8,7 @@ import { refsOf } from "../../git/refs.js";
 import type { Repository } from "../../git/repository.js";
 import { placesOf } from "../../ledger/places.js";
 import type { RunRecord } from "../../ledger/records.js";
+import { lookAtBranches } from "../../views/branch-fate.js";
 import { ignoredWorkOf } from "../../worktrees/ignored-work.js";
 import { reposOf } from "../run-repositories.js";
 import type { Hold } from "./leftover.js";
@@ -33,6 +34,8 @@ export async function holdOnRun(
   }
   if (!isAllDelivered(record) || placesOf(record).some(([, place]) => place.delivering))
     return { why: "merged work is not delivered", yieldsTo: "force" };
+  if ((await lookAtBranches(repo, run, "")).record)
+    return { why: "its branch has lost delivered work", yieldsTo: "force" };
   if (run.eventsOf().some((event) => event.type === "notice" && event.text.includes("git stash store")))
     return { why: "it holds a stash entry that vanished", yieldsTo: "force" };
 

@@ -75,6 +75,28 @@ test.each(["branch", "commit"])("work that was reset off a %s is reported, and c
   expect((await repo.status()).delivered).toBe(true);
 });
 
+test("clean keeps a run whose work was reset off its branch", async () => {
+  const repo = fleet();
+  const { json } = await repo.run(CHAIN);
+  repo.git("branch", "-f", "topic", "topic~");
+
+  const { stdout } = await repo.autobuild("clean", json.id, "--yes");
+
+  expect(stdout).toContain("its branch has lost delivered work");
+  expect((await repo.autobuild("deliver")).exitCode).toBe(0);
+  expect(repo.linesOn("topic")).toEqual(["a", "b"]);
+});
+
+test("a running session sees the run's branch move", async () => {
+  const repo = fleet();
+  const waiting = "mark b; until git cat-file -e topic:a.txt; do sleep 0.02; done";
+  repo.useAgent({ build: perLine({ a: `await b; ${WRITE}`, b: `${waiting}; ${WRITE}` }) });
+
+  const { json } = await repo.run({ branch: "topic", lines: [line("a"), line("b")] });
+
+  expect([repo.linesOn("topic"), json.warnings]).toEqual([["a", "b"], []]);
+});
+
 test("a commit that was dropped from under another comes back alone", async () => {
   const repo = fleet();
   await repo.run(CHAIN);
