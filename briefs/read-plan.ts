@@ -1,13 +1,13 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, join } from "node:path";
-import type { LineSpec, Plan } from "./plan.js";
-import { checkPlanRules, refuseTooManyLines } from "./plan-rules.js";
-import { PlanFile } from "./plan-schema.js";
-import { readText } from "./read-text.js";
-import { parseYaml } from "./read-yaml.js";
-import type { SettingsLayer } from "./settings-schema.js";
-import { UserError } from "./user-error.js";
-import { type Source, validate } from "./validate.js";
+import { UserError } from "./common/user-error.js";
+import type { LineSpec, Plan } from "./plans/plan.js";
+import { checkPlanRules, refuseTooManyLines } from "./plans/plan-rules.js";
+import { PlanFile } from "./plans/plan-schema.js";
+import { readText } from "./reading/read-text.js";
+import { parseYaml } from "./reading/read-yaml.js";
+import { type Source, validate } from "./reading/validate.js";
+import type { SettingsLayer } from "./settings/settings-schema.js";
 
 export interface ReadPlan {
   /** It has no lines when every task of a task file is done. */

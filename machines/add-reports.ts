@@ -1,4 +1,4 @@
-import { clip } from "../briefs/text.js";
+import { clip } from "../briefs/common/text.js";
 import type { Report } from "./line.js";
 
 const LONGEST_SUMMARY = 8_000;

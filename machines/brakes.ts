@@ -1,6 +1,6 @@
-import type { LineSpec } from "../briefs/plan.js";
-import type { Settings } from "../briefs/settings.js";
-import type { Trouble } from "../briefs/trouble.js";
+import type { Trouble } from "../briefs/common/trouble.js";
+import type { LineSpec } from "../briefs/plans/plan.js";
+import type { Settings } from "../briefs/settings/settings.js";
 import type { Line } from "./line.js";
 
 const MINUTE = 60_000;

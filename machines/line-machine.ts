@@ -1,6 +1,6 @@
 import { and, assertEvent, assign, not, setup, transition } from "xstate";
-import { rejected } from "../briefs/setbacks.js";
-import { listSome } from "../briefs/text.js";
+import { listSome } from "../briefs/common/text.js";
+import { rejected } from "../briefs/roles/setbacks.js";
 import { addReports } from "./add-reports.js";
 import { FREE_RETRIES, LONGEST_WAIT_MS } from "./brakes.js";
 import { type Line, type LineEvent, openFindings, type Review, UNDONE } from "./line.js";

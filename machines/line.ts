@@ -1,5 +1,5 @@
-import type { Finding } from "../briefs/results.js";
-import type { Concern, GateFailure, Setback } from "../briefs/setbacks.js";
+import type { Finding } from "../briefs/roles/results.js";
+import type { Concern, GateFailure, Setback } from "../briefs/roles/setbacks.js";
 
 export type LineState =
   | "waiting"

@@ -1,4 +1,4 @@
-import type { LineSpec } from "../briefs/plan.js";
+import type { LineSpec } from "../briefs/plans/plan.js";
 
 type Node = Pick<LineSpec, "id" | "after">;
 

@@ -1,5 +1,5 @@
-import { overlap } from "../briefs/globs.js";
-import type { LineSpec, Milestone } from "../briefs/plan.js";
+import { overlap } from "../briefs/common/globs.js";
+import type { LineSpec, Milestone } from "../briefs/plans/plan.js";
 import { type Brake, brakeOn, type Conditions, describeBrake } from "./brakes.js";
 import { isSettled, type Line } from "./line.js";
 

@@ -1,8 +1,8 @@
-export type { Decision, LineSpec, Plan } from "../briefs/plan.js";
-export type { Finding } from "../briefs/results.js";
-export type { DeliveryMode } from "../briefs/settings.js";
-export type { SettingsLayer } from "../briefs/settings-schema.js";
-export { UserError } from "../briefs/user-error.js";
+export { UserError } from "../briefs/common/user-error.js";
+export type { Decision, LineSpec, Plan } from "../briefs/plans/plan.js";
+export type { Finding } from "../briefs/roles/results.js";
+export type { DeliveryMode } from "../briefs/settings/settings.js";
+export type { SettingsLayer } from "../briefs/settings/settings-schema.js";
 export type { LineState } from "../machines/line.js";
 export {
   defineRunner,
@@ -11,28 +11,28 @@ export {
   type RunnerSession,
   type Verdict,
 } from "../runners/defined.js";
-export type { Preview } from "./delivery/preview.js";
-export { createDemo } from "./demo/create-demo.js";
-export type { EventOptions, StoredEvent } from "./ledger/event-stream.js";
-export type { Agent, Granted, Held, Origin, RunEvent } from "./ledger/records.js";
-export type { LineDraft, PlanDraft } from "./plan-files/keep-plan.js";
-export type { LineEdit } from "./plan-files/splice-lines.js";
-export type { PlanEvent, PlanOptions, PlanOutcome } from "./planning/options.js";
-export { type OpenOptions, Project } from "./project.js";
-export type { DeliverRequest, Run, Watch } from "./run.js";
-export type { StartOptions } from "./starting/intent.js";
-export type { ReviewOptions } from "./starting/own-work.js";
-export type { HandOver } from "./unattended/detach.js";
-export type { Cleaning, CleanOptions } from "./upkeep/clean/clean.js";
-export type { Leftover } from "./upkeep/clean/leftover.js";
-export type { Diagnosis } from "./upkeep/doctor/diagnosis.js";
-export type { Checkup } from "./upkeep/doctor/doctor.js";
+export type { HandOver } from "./app/driving/detach.js";
+export type { LineDraft, PlanDraft } from "./app/plan-files/keep-plan.js";
+export type { LineEdit } from "./app/plan-files/splice-lines.js";
+export type { PlanEvent, PlanOptions, PlanOutcome } from "./app/planning/options.js";
+export { type OpenOptions, Project } from "./app/project.js";
+export type { DeliverRequest, Run, Watch } from "./app/run.js";
+export type { ListedRun } from "./app/run-list.js";
+export type { StartOptions } from "./app/starting/intent.js";
+export type { ReviewOptions } from "./app/starting/own-work.js";
+export type { Cleaning, CleanOptions } from "./app/upkeep/clean/clean.js";
+export type { Leftover } from "./app/upkeep/clean/leftover.js";
+export type { Diagnosis } from "./app/upkeep/doctor/diagnosis.js";
+export type { Checkup } from "./app/upkeep/doctor/doctor.js";
+export type { EventOptions, StoredEvent } from "./base/ledger/event-stream.js";
+export type { Agent, DeliveryProblem, Origin, RequestResult, RunEvent } from "./base/ledger/records.js";
+export { createDemo } from "./clients/demo/create-demo.js";
+export type { Preview } from "./features/delivery/preview.js";
 export type { LineReport } from "./views/line-report.js";
 export type { LineStatus } from "./views/line-status.js";
 export type { LogTail, TailOptions } from "./views/log-tail.js";
 export type { PlanOutline } from "./views/plan-outline.js";
 export type { RunReport } from "./views/report.js";
-export type { ListedRun } from "./views/run-list.js";
 export { describeEvent, type LogEntry } from "./views/run-log.js";
 export type { RunStatus } from "./views/status.js";
 export type { Span, Timeline } from "./views/timeline.js";

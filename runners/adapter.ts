@@ -1,4 +1,4 @@
-import type { Role } from "../briefs/results.js";
+import type { Role } from "../briefs/roles/results.js";
 import type { Billing, InteractiveOptions, Runner, SessionEvent, SessionRequest, Usage } from "./runner.js";
 import type { Fault } from "./trouble/classify.js";
 

@@ -1,21 +1,21 @@
 import { existsSync } from "node:fs";
-import type { Settings } from "../briefs/settings.js";
-import { suggest } from "../briefs/suggest.js";
-import { UserError } from "../briefs/user-error.js";
-import { acpAdapter } from "./acp/adapter.js";
-import { ACP_PRESETS } from "./acp/presets.js";
+import { suggest } from "../briefs/common/suggest.js";
+import { UserError } from "../briefs/common/user-error.js";
+import type { Settings } from "../briefs/settings/settings.js";
 import type { BuiltIn } from "./adapter.js";
-import { claude } from "./claude.js";
-import { codex } from "./codex.js";
-import { commandAdapter } from "./command.js";
+import { acpAdapter } from "./agents/acp/adapter.js";
+import { ACP_PRESETS } from "./agents/acp/presets.js";
+import { claude } from "./agents/claude.js";
+import { codex } from "./agents/codex.js";
+import { commandAdapter } from "./agents/command.js";
+import { gemini } from "./agents/gemini.js";
 import { definedRunners } from "./defined.js";
-import { examine } from "./examine.js";
-import { findProgram } from "./find-program.js";
-import { functionRunner } from "./function.js";
-import { gemini } from "./gemini.js";
 import { BUNDLED_GUARD } from "./guard/hook.js";
+import { findProgram } from "./process/find-program.js";
 import type { Runner } from "./runner.js";
-import { interactiveArgv, runAdapter } from "./session.js";
+import { examine } from "./session/examine.js";
+import { functionRunner } from "./session/function.js";
+import { interactiveArgv, runAdapter } from "./session/session.js";
 
 /** In order of preference. */
 const BUILT_IN: BuiltIn[] = [

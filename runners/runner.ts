@@ -1,5 +1,5 @@
-import type { Role } from "../briefs/results.js";
-import type { Trouble } from "../briefs/trouble.js";
+import type { Trouble } from "../briefs/common/trouble.js";
+import type { Role } from "../briefs/roles/results.js";
 
 /** What a session may do. `reviewer` is read-only; a reviewer that is to run the software is `confined`. */
 export type Mode = "confined" | "reviewer" | "full";

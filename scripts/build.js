@@ -21,7 +21,7 @@ const guard = await build({
 });
 const helpers = await build({
   ...common,
-  entryPoints: { "acp-client": "runners/acp/client.ts", "demo-agent": "orchestrator/demo/agent.ts" },
+  entryPoints: { "acp-client": "runners/agents/acp/client.ts", "demo-agent": "orchestrator/clients/demo/agent.ts" },
   outdir,
   format: "esm",
   mainFields: ["module", "main"],
@@ -29,14 +29,14 @@ const helpers = await build({
 // Rolldown can be told which modules belong together. esbuild splits the same code into 150 files.
 const bundle = await rolldown({
   input: {
-    autobuild: "orchestrator/cli/autobuild.ts",
-    background: "orchestrator/cli/background.ts",
+    autobuild: "orchestrator/clients/cli/autobuild.ts",
+    background: "orchestrator/clients/cli/background.ts",
     index: "orchestrator/index.ts",
   },
   platform: "node",
   external: Object.keys(dependencies),
   resolve: {
-    alias: { "@secretlint/profiler": resolve("orchestrator/secrets/no-profiler.ts") },
+    alias: { "@secretlint/profiler": resolve("orchestrator/base/secrets/no-profiler.ts") },
     extensionAlias: { ".js": [".ts", ".js"] },
   },
   plugins: [
@@ -48,7 +48,7 @@ const bundle = await rolldown({
 });
 // Each takes in all that its modules import, unless an earlier one has it.
 const groups = Object.entries({
-  arguments: /cli\/(program|output\/terminal)\.ts$/,
+  arguments: /clients\/(cli\/program|terminal)\.ts$/,
   reading: /commands\/reading\.ts$/,
   planning: /\/check-plan\.ts$/,
   driving: /\/(commands\/driving|prepare-run|take-control)\.ts$/,
@@ -58,9 +58,9 @@ const main = await bundle.write({ dir: outdir, codeSplitting: { groups }, commen
 const page = await build({
   ...common,
   entryPoints: [
-    { in: "orchestrator/web/page/main.tsx", out: "page" },
-    { in: "orchestrator/web/page/styles/page.css", out: "page" },
-    { in: "orchestrator/web/page/icon.svg", out: "icon" },
+    { in: "orchestrator/clients/web/page/main.tsx", out: "page" },
+    { in: "orchestrator/clients/web/page/styles/page.css", out: "page" },
+    { in: "orchestrator/clients/web/page/icon.svg", out: "icon" },
   ],
   outdir: join(outdir, "page"),
   platform: "browser",

@@ -1,6 +1,6 @@
-import { isRecord } from "../is-record.js";
-import { UserError } from "../user-error.js";
-import { type Source, validate } from "../validate.js";
+import { isRecord } from "../common/is-record.js";
+import { UserError } from "../common/user-error.js";
+import { type Source, validate } from "../reading/validate.js";
 import { refuseTooManyDependencies } from "./dependencies.js";
 import { criteria, freeText, listOfRecords, name, otherFields, unknownStatuses, word } from "./records.js";
 import { groupBy, type Task, type TaskList } from "./task.js";

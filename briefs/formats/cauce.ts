@@ -1,6 +1,6 @@
 import { basename, dirname, resolve } from "node:path";
-import type { Rigor } from "../settings.js";
-import { UserError } from "../user-error.js";
+import { UserError } from "../common/user-error.js";
+import type { Rigor } from "../settings/settings.js";
 import { backlogsIn, criteriaIn, finishedIn, holdsIn } from "./cauce-folder.js";
 import type { Item, Markdown, Section } from "./markdown.js";
 import { chapterOf, frameOf, leftOut, taskOf } from "./outline.js";

@@ -1,5 +1,5 @@
-import { suggest } from "../suggest.js";
-import { UserError } from "../user-error.js";
+import { suggest } from "../common/suggest.js";
+import { UserError } from "../common/user-error.js";
 import type { Task, TaskList } from "./task.js";
 
 const MOST_DEPENDENCIES = 1_000_000;

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type Source, validate } from "../validate.js";
+import { type Source, validate } from "../reading/validate.js";
 import { parseMarkdown } from "./markdown.js";
 import { criteriaOf } from "./outline.js";
 import { freeText, listOfRecords, name, otherFields, unknownStatuses, word } from "./records.js";

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { LineSpec } from "../plan.js";
+import type { LineSpec } from "../plans/plan.js";
 import { groupBy, type Task } from "./task.js";
 
 type Named = Pick<Task, "label" | "title" | "heading">;

@@ -1,5 +1,5 @@
-import { UserError } from "../user-error.js";
-import type { Source } from "../validate.js";
+import { UserError } from "../common/user-error.js";
+import type { Source } from "../reading/validate.js";
 
 /** A file with one JSON object on each row, as a list. */
 export function parseJsonLines(text: string, path: string): Source {

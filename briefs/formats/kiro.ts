@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import * as z from "zod";
-import { parseYaml } from "../read-yaml.js";
-import { validate } from "../validate.js";
+import { parseYaml } from "../reading/read-yaml.js";
+import { validate } from "../reading/validate.js";
 import type { Item, Markdown } from "./markdown.js";
 import { pointerTo, readMarkdownIfAny } from "./neighbours.js";
 import { briefIn, frameOf, leftOut, lineageOf, sourceOf, taskOf } from "./outline.js";

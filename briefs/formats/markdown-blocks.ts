@@ -1,5 +1,5 @@
 import MarkdownIt, { type StateBlock, type Token } from "markdown-it";
-import { UserError } from "../user-error.js";
+import { UserError } from "../common/user-error.js";
 
 const DEEPEST = 100;
 

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
-import { readText } from "../read-text.js";
+import { readText } from "../reading/read-text.js";
 import { type Markdown, parseMarkdown } from "./markdown.js";
 
 export function readMarkdown(path: string): Markdown {

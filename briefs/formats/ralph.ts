@@ -1,6 +1,6 @@
-import { listOf, yesOrNo } from "../fields.js";
-import { isRecord } from "../is-record.js";
-import { type Source, validate } from "../validate.js";
+import { isRecord } from "../common/is-record.js";
+import { listOf, yesOrNo } from "../reading/fields.js";
+import { type Source, validate } from "../reading/validate.js";
 import {
   criteria,
   freeText,

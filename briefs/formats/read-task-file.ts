@@ -1,8 +1,8 @@
-import { isRecord } from "../is-record.js";
+import { isRecord } from "../common/is-record.js";
+import { UserError } from "../common/user-error.js";
 import type { ReadPlan } from "../read-plan.js";
-import { parseYaml } from "../read-yaml.js";
-import { UserError } from "../user-error.js";
-import type { Source } from "../validate.js";
+import { parseYaml } from "../reading/read-yaml.js";
+import type { Source } from "../reading/validate.js";
 import { readBeads } from "./beads.js";
 import { readCauce, readCauceFolder } from "./cauce.js";
 import { readChecklist } from "./checklist.js";

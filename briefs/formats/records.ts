@@ -1,9 +1,9 @@
 // The parts that the JSON and YAML formats are made of. Each error message is the fix.
 
 import * as z from "zod";
-import { isRecord } from "../is-record.js";
-import { UserError } from "../user-error.js";
-import type { Source } from "../validate.js";
+import { isRecord } from "../common/is-record.js";
+import { UserError } from "../common/user-error.js";
+import type { Source } from "../reading/validate.js";
 import type { Criterion, TaskList } from "./task.js";
 import { warningOf } from "./wording.js";
 

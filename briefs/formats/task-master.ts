@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { listOf } from "../fields.js";
-import { isRecord } from "../is-record.js";
-import { readYaml } from "../read-yaml.js";
-import { listSome } from "../text.js";
-import { UserError } from "../user-error.js";
-import { type Source, validate } from "../validate.js";
+import { isRecord } from "../common/is-record.js";
+import { listSome } from "../common/text.js";
+import { UserError } from "../common/user-error.js";
+import { listOf } from "../reading/fields.js";
+import { readYaml } from "../reading/read-yaml.js";
+import { type Source, validate } from "../reading/validate.js";
 import {
   criteria,
   freeText,

@@ -1,4 +1,4 @@
-import type { Rigor } from "../settings.js";
+import type { Rigor } from "../settings/settings.js";
 
 export interface Criterion {
   text: string;

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
-import { id as safeId } from "../fields.js";
-import type { LineSpec, Plan } from "../plan.js";
-import { checkPlanRules, refuseTooManyLines } from "../plan-rules.js";
-import { UserError } from "../user-error.js";
+import { UserError } from "../common/user-error.js";
+import type { LineSpec, Plan } from "../plans/plan.js";
+import { checkPlanRules, refuseTooManyLines } from "../plans/plan-rules.js";
+import { id as safeId } from "../reading/fields.js";
 import { dependenciesOf } from "./dependencies.js";
 import { idsOf, keepKnownIds } from "./ids.js";
 import type { Task, TaskList } from "./task.js";

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { clip, listSome } from "../text.js";
+import { clip, listSome } from "../common/text.js";
 
 const OUTLINE_NUMBER = /^(\*\*)?(?:\d+(?:\.\d+)+[a-z]?[.:)]?|\d+[.:)])(\*\*)?:? +(?:[-–—] +)?(?=\S)/;
 const LONGEST_SHARED_TEXT = 8_000;

@@ -1,4 +1,4 @@
-import { listSome, plural } from "../../briefs/text.js";
+import { listSome, plural } from "../../briefs/common/text.js";
 import type { LineStatus } from "./line-status.js";
 import type { RunStatus } from "./status.js";
 

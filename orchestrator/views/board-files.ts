@@ -1,9 +1,9 @@
 import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { RunEvent } from "../ledger/records.js";
-import type { RunLedger } from "../ledger/run-ledger.js";
+import { asText } from "../base/format.js";
+import type { RunEvent } from "../base/ledger/records.js";
+import type { RunLedger } from "../base/ledger/run-ledger.js";
 import { describeCost } from "./cost.js";
-import { asText } from "./format.js";
 import { describeEvent } from "./run-log.js";
 import { type RunStatus, readStatus } from "./status.js";
 

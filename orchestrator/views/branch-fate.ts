@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
-import { listSome } from "../../briefs/text.js";
-import { lostWork } from "../delivery/commits/lost-work.js";
-import { targetRef } from "../delivery/state.js";
-import { branchName } from "../git/refs.js";
-import type { Repository } from "../git/repository.js";
-import { changedInPlace, placesOf } from "../ledger/places.js";
-import type { RunRecord } from "../ledger/records.js";
-import type { RunLedger } from "../ledger/run-ledger.js";
+import { listSome } from "../../briefs/common/text.js";
+import { branchName } from "../base/git/refs.js";
+import type { Repository } from "../base/git/repository.js";
+import { targetRef } from "../base/ledger/delivery-state.js";
+import { changedInPlace, placesOf } from "../base/ledger/places.js";
+import type { RunRecord } from "../base/ledger/records.js";
+import type { RunLedger } from "../base/ledger/run-ledger.js";
+import { lostWork } from "../features/delivery/commits/lost-work.js";
 
 /** `merged`: the checkout's HEAD has all of it, whether or not the branch is still there. */
 export type BranchFate = "open" | "merged" | "deleted";

@@ -1,10 +1,10 @@
 import { basename } from "node:path";
 import { type Line, unmergedWork, type Work } from "../../machines/line.js";
-import { patchBytes } from "../git/diff.js";
-import type { Repository } from "../git/repository.js";
-import { placesOf } from "../ledger/places.js";
-import type { RunRecord } from "../ledger/records.js";
-import type { RunLedger } from "../ledger/run-ledger.js";
+import { patchBytes } from "../base/git/diff.js";
+import type { Repository } from "../base/git/repository.js";
+import { placesOf } from "../base/ledger/places.js";
+import type { RunRecord } from "../base/ledger/records.js";
+import type { RunLedger } from "../base/ledger/run-ledger.js";
 
 /** What a line, or the whole run, has merged and not taken back; then the line's work that has not merged. */
 export async function changeOf(
@@ -25,7 +25,7 @@ export async function changeOf(
     for (const [from, to] of mergedRanges(ledger.in(name), id)) patches.push(await patchBytes(repo, from, to, options));
     const work = stored && openWork(record, stored.line);
     if (work && (await repo.resolve(work.commit))) {
-      const { maskedPatch } = await import("../secrets/masked-patch.js");
+      const { maskedPatch } = await import("../base/secrets/masked-patch.js");
       patches.push(await maskedPatch(repo, settings, work, options));
     }
   }

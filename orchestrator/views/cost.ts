@@ -1,5 +1,5 @@
-import { plural } from "../../briefs/text.js";
-import type { SessionRecord } from "../ledger/records.js";
+import { plural } from "../../briefs/common/text.js";
+import type { SessionRecord } from "../base/ledger/records.js";
 
 export interface Cost {
   /** Metered spending as far as runners reported it. `null` when there were sessions and none did. */

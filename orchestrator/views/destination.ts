@@ -1,8 +1,8 @@
 import { basename } from "node:path";
-import { targetRef } from "../delivery/state.js";
-import { branchName } from "../git/refs.js";
-import { placesOf } from "../ledger/places.js";
-import type { RunRecord } from "../ledger/records.js";
+import { branchName } from "../base/git/refs.js";
+import { targetRef } from "../base/ledger/delivery-state.js";
+import { placesOf } from "../base/ledger/places.js";
+import type { RunRecord } from "../base/ledger/records.js";
 
 /** Where the work goes, as a phrase. */
 export function destinationOf(record: RunRecord): string {

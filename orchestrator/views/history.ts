@@ -1,6 +1,6 @@
-import { describeFinding } from "../../briefs/setbacks.js";
-import { firstLine, plural } from "../../briefs/text.js";
-import type { RunEvent } from "../ledger/records.js";
+import { firstLine, plural } from "../../briefs/common/text.js";
+import { describeFinding } from "../../briefs/roles/setbacks.js";
+import type { RunEvent } from "../base/ledger/records.js";
 
 export type LineChange = Extract<RunEvent, { type: "line" }>;
 

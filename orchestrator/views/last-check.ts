@@ -1,6 +1,6 @@
-import type { GateFailure } from "../../briefs/setbacks.js";
-import { placesOf } from "../ledger/places.js";
-import type { RunRecord } from "../ledger/records.js";
+import type { GateFailure } from "../../briefs/roles/setbacks.js";
+import { placesOf } from "../base/ledger/places.js";
+import type { RunRecord } from "../base/ledger/records.js";
 
 export type LastCheck = "passed" | "unchecked" | GateFailure | null;
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
-import type { LineSpec } from "../../briefs/plan.js";
-import type { SessionRecord } from "../ledger/records.js";
-import type { RunLedger } from "../ledger/run-ledger.js";
+import type { LineSpec } from "../../briefs/plans/plan.js";
+import type { SessionRecord } from "../base/ledger/records.js";
+import type { RunLedger } from "../base/ledger/run-ledger.js";
 import { describeChange, type HistoryEntry } from "./history.js";
 import type { LineStatus } from "./line-status.js";
 

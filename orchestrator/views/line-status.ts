@@ -1,10 +1,10 @@
-import type { Finding } from "../../briefs/results.js";
-import { listSome } from "../../briefs/text.js";
+import { listSome } from "../../briefs/common/text.js";
+import type { Finding } from "../../briefs/roles/results.js";
 import { type Block, type Line, type LineState, openFindings, type Review } from "../../machines/line.js";
 import { describeWait, type Wait } from "../../machines/scheduler.js";
-import { ignoredFlags } from "../evidence/ignored-flags.js";
-import type { RunRecord, SessionRecord, StoredLine } from "../ledger/records.js";
+import type { RunRecord, SessionRecord, StoredLine } from "../base/ledger/records.js";
 import { type Cost, costOf } from "./cost.js";
+import { ignoredFlags } from "./ignored-flags.js";
 
 export const STALE_CLAIM_MS = 3 * 24 * 60 * 60 * 1000;
 

@@ -1,6 +1,6 @@
-import type { LineSpec } from "../../briefs/plan.js";
-import { describeFailure } from "../../briefs/setbacks.js";
-import { listSome } from "../../briefs/text.js";
+import { listSome } from "../../briefs/common/text.js";
+import type { LineSpec } from "../../briefs/plans/plan.js";
+import { describeFailure } from "../../briefs/roles/setbacks.js";
 import { dependentsOf, downstream } from "../../machines/order.js";
 import { isRed } from "./last-check.js";
 import type { LineStatus } from "./line-status.js";

@@ -1,5 +1,5 @@
 import { quote } from "shell-quote";
-import type { Origin } from "../ledger/records.js";
+import type { Origin } from "../base/ledger/records.js";
 import { isRed } from "./last-check.js";
 import type { LineStatus } from "./line-status.js";
 import type { RunStatus } from "./status.js";

@@ -1,7 +1,7 @@
-import { overlap } from "../../briefs/globs.js";
-import type { LineSpec, Plan } from "../../briefs/plan.js";
+import { overlap } from "../../briefs/common/globs.js";
+import type { LineSpec, Plan } from "../../briefs/plans/plan.js";
 import { chainLengths, dependencyOrder, dependentsOf } from "../../machines/order.js";
-import { ancestors } from "../git/paths.js";
+import { ancestors } from "../base/git/paths.js";
 
 const MOST_OVERLAPS = 50;
 /** Enough to compare every pair in any plan of a usual size, and a bound on the time for the rest. */

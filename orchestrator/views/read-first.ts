@@ -1,7 +1,7 @@
 import picomatch from "picomatch";
-import { listSome } from "../../briefs/text.js";
-import { isLockfile } from "../evidence/file-kinds.js";
-import type { StoredLine } from "../ledger/records.js";
+import { listSome } from "../../briefs/common/text.js";
+import { isLockfile } from "../base/git/file-kinds.js";
+import type { StoredLine } from "../base/ledger/records.js";
 
 /** Something about a merged line that no gate can judge. */
 export interface Pointer {

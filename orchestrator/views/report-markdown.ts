@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
-import { clip, fenced } from "../../briefs/text.js";
-import { asText } from "./format.js";
+import { clip, fenced } from "../../briefs/common/text.js";
+import { asText } from "../base/format.js";
 import type { Need } from "./needs.js";
 import type { RunReport } from "./report.js";
 import { describeNeed, headline, sectionsOf, type Topic } from "./report-wording.js";

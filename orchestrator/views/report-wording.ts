@@ -1,6 +1,6 @@
-import { plural } from "../../briefs/text.js";
+import { plural } from "../../briefs/common/text.js";
+import { duration } from "../base/format.js";
 import { type Cost, describeCost, dollars } from "./cost.js";
-import { duration } from "./format.js";
 import type { Need } from "./needs.js";
 import type { Pointer } from "./read-first.js";
 import type { Remark, RunReport } from "./report.js";

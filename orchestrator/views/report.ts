@@ -1,7 +1,7 @@
-import { describeFinding } from "../../briefs/setbacks.js";
-import { placesOf } from "../ledger/places.js";
-import type { RunEvent, RunRecord } from "../ledger/records.js";
-import type { RunLedger } from "../ledger/run-ledger.js";
+import { describeFinding } from "../../briefs/roles/setbacks.js";
+import { placesOf } from "../base/ledger/places.js";
+import type { RunEvent, RunRecord } from "../base/ledger/records.js";
+import type { RunLedger } from "../base/ledger/run-ledger.js";
 import { assurance } from "./assurance.js";
 import type { BranchFate } from "./branch-fate.js";
 import type { Cost } from "./cost.js";

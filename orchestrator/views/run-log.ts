@@ -1,6 +1,6 @@
-import { firstLine } from "../../briefs/text.js";
-import type { RunEvent } from "../ledger/records.js";
-import type { RunLedger } from "../ledger/run-ledger.js";
+import { firstLine } from "../../briefs/common/text.js";
+import type { RunEvent } from "../base/ledger/records.js";
+import type { RunLedger } from "../base/ledger/run-ledger.js";
 import { describeChange } from "./history.js";
 
 export interface LogEntry {

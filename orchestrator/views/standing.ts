@@ -1,8 +1,8 @@
-import { together } from "../../briefs/together.js";
+import { together } from "../../briefs/common/together.js";
 import { isSettled } from "../../machines/line.js";
-import { headRef } from "../delivery/state.js";
-import type { Repository } from "../git/repository.js";
-import type { RunLedger } from "../ledger/run-ledger.js";
+import type { Repository } from "../base/git/repository.js";
+import { headRef } from "../base/ledger/delivery-state.js";
+import type { RunLedger } from "../base/ledger/run-ledger.js";
 
 /** Where a run's branch stands against the branch that it started from. */
 export interface Standing {

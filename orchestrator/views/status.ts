@@ -1,15 +1,22 @@
 import { existsSync } from "node:fs";
-import type { DeliveryMode } from "../../briefs/settings.js";
+import type { DeliveryMode } from "../../briefs/settings/settings.js";
 import { isSettled } from "../../machines/line.js";
 import { byPriority } from "../../machines/order.js";
 import { type Board, type Wait, waitingCheckpoint, waits } from "../../machines/scheduler.js";
-import { heldIn, isAllDelivered, isDelivered, pullRequestsOf, stillMarked, targetRef } from "../delivery/state.js";
-import { branchName } from "../git/refs.js";
-import { issueLabelOf } from "../github/issue-source.js";
-import { termsOf } from "../ledger/board-terms.js";
-import { placesOf } from "../ledger/places.js";
-import type { Held, RunRecord, SessionRecord, StoredLine } from "../ledger/records.js";
-import type { RunLedger } from "../ledger/run-ledger.js";
+import { branchName } from "../base/git/refs.js";
+import { termsOf } from "../base/ledger/board-terms.js";
+import {
+  heldIn,
+  isAllDelivered,
+  isDelivered,
+  pullRequestsOf,
+  stillMarked,
+  targetRef,
+} from "../base/ledger/delivery-state.js";
+import { issueLabelOf } from "../base/ledger/issue-source.js";
+import { placesOf } from "../base/ledger/places.js";
+import type { DeliveryProblem, RunRecord, SessionRecord, StoredLine } from "../base/ledger/records.js";
+import type { RunLedger } from "../base/ledger/run-ledger.js";
 import type { BranchFate } from "./branch-fate.js";
 import { type Cost, costOf } from "./cost.js";
 import { destinationOf } from "./destination.js";
@@ -40,7 +47,7 @@ export interface RunStatus {
     branchFate?: BranchFate | undefined;
     /** Their addresses: one for each repository that has one. */
     pullRequests: string[];
-    held: Held | null;
+    held: DeliveryProblem | null;
     /** Files that have conflict markers. */
     marked: string[];
     /** What the gates made of the delivered files together with the user's later edits. */

@@ -1,5 +1,5 @@
 import type { LineEvent, LineState } from "../../machines/line.js";
-import type { RunEvent, SessionRecord } from "../ledger/records.js";
+import type { RunEvent, SessionRecord } from "../base/ledger/records.js";
 
 export type Activity = "building" | "gates" | "review" | "limits" | "waiting";
 

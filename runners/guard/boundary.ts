@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path";
-import { realPath } from "../environment.js";
+import { realPath } from "../process/environment.js";
 import type { Scope, SessionRequest } from "../runner.js";
 import { worktreeEntryOf } from "./worktree-entry.js";
 

@@ -1,6 +1,6 @@
 // Gemini CLI takes no hook per launch, so it gets as much of the policy as patterns on a call's JSON can say.
 import { dirname } from "node:path";
-import { tidy } from "../../briefs/globs.js";
+import { tidy } from "../../briefs/common/globs.js";
 import type { SessionRequest } from "../runner.js";
 import type { Boundary } from "./boundary.js";
 import { GIT_RULES } from "./git-rules.js";

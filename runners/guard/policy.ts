@@ -1,5 +1,5 @@
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { matcher, namesExactly } from "../../briefs/globs.js";
+import { matcher, namesExactly } from "../../briefs/common/globs.js";
 import { posesAsAllowed } from "./allowed-commands.js";
 import type { Boundary } from "./boundary.js";
 import { gitRefusal } from "./git-rules.js";

@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { quote } from "shell-quote";
-import { askCli } from "../ask-cli.js";
+import { askCli } from "../process/ask-cli.js";
 import { boundaryOf } from "./boundary.js";
 import { guardHook } from "./hook.js";
 

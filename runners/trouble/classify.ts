@@ -1,4 +1,4 @@
-import type { Trouble } from "../../briefs/trouble.js";
+import type { Trouble } from "../../briefs/common/trouble.js";
 import { resetTime } from "./reset-time.js";
 
 /** What a CLI says about a failed request to its model. Never built from the agent's own words. */

@@ -1,5 +1,5 @@
-import type { Trouble } from "../../briefs/trouble.js";
-import { afterAwake } from "../awake-timer.js";
+import type { Trouble } from "../../briefs/common/trouble.js";
+import { afterAwake } from "../process/awake-timer.js";
 
 /** How long a CLI may go on retrying. Left alone, they take from three minutes to for ever. */
 const PATIENCE_MS = 30_000;

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { matcher, overlap } from "../../briefs/globs.js";
+import { matcher, overlap } from "../../briefs/common/globs.js";
 
 const FOLDERS = ["a", "b", "ab", "[ab]", "(a)"];
 const NAMES = [...FOLDERS, "a.ts", "b.md", ".a"];

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import * as z from "zod";
-import { PlanFile } from "../../briefs/plan-schema.js";
-import { SettingsFile } from "../../briefs/settings-schema.js";
+import { PlanFile } from "../../briefs/plans/plan-schema.js";
+import { SettingsFile } from "../../briefs/settings/settings-schema.js";
 
 // `npx vitest run --project quick json-schema --update` writes them again.
 test.each([

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { oneShotPlan } from "../../briefs/plan.js";
-import { type PlanFacts, planBrief } from "../../briefs/plan-brief.js";
+import { oneShotPlan } from "../../briefs/plans/plan.js";
+import { type PlanFacts, planBrief } from "../../briefs/roles/plan-brief.js";
 
 const facts: PlanFacts = {
   worktree: "/slot/app",

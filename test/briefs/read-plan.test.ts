@@ -4,10 +4,10 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { dump } from "js-yaml";
 import { describe, expect, test } from "vitest";
-import { id } from "../../briefs/fields.js";
+import { UserError } from "../../briefs/common/user-error.js";
 import { ownPlan } from "../../briefs/read-plan.js";
-import { readYaml } from "../../briefs/read-yaml.js";
-import { UserError } from "../../briefs/user-error.js";
+import { id } from "../../briefs/reading/fields.js";
+import { readYaml } from "../../briefs/reading/read-yaml.js";
 import { tempFolder } from "../support/temp-repo.js";
 import { refusal } from "./refusal.js";
 

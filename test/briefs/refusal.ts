@@ -1,4 +1,4 @@
-import { UserError } from "../../briefs/user-error.js";
+import { UserError } from "../../briefs/common/user-error.js";
 
 /** The problem and the fix that a user would see, with `folder` left out of paths. */
 export function refusal(action: () => unknown, folder: string) {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { oneShotPlan } from "../../briefs/plan.js";
-import { type BuildFacts, buildBrief, type ReviewFacts, reviewBrief, type Task } from "../../briefs/render.js";
-import { gateFailed, mergeConflict } from "../../briefs/setbacks.js";
+import { oneShotPlan } from "../../briefs/plans/plan.js";
+import { type BuildFacts, buildBrief, type ReviewFacts, reviewBrief, type Task } from "../../briefs/roles/render.js";
+import { gateFailed, mergeConflict } from "../../briefs/roles/setbacks.js";
 
 const oneShot: Task = { plan: oneShotPlan("Add a --json flag"), words: [] };
 const inPlan: Task = {

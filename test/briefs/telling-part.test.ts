@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { tellingPart } from "../../briefs/telling-part.js";
+import { tellingPart } from "../../briefs/common/telling-part.js";
 
 test.each([
   ["node-test", ["not ok 31 - adds the header", "+   total: 41", "-   total: 42", "# fail 1"]],

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type ChatCompletionRequest, LLMock } from "@copilotkit/aimock";
 import { onTestFinished } from "vitest";
-import type { Role } from "../../briefs/results.js";
+import type { Role } from "../../briefs/roles/results.js";
 import { cleanEnvironment } from "../support/environment.js";
 import { startFront } from "./front.js";
 import { type Step, toReply } from "./steps.js";

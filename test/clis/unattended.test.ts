@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test } from "vitest";
-import { prepareLaunch } from "../../runners/launch.js";
+import { prepareLaunch } from "../../runners/process/launch.js";
 import { findRunner } from "../../runners/registry.js";
 import { builtGuard, sessionRequest } from "../runners/support.js";
 import { tempFolder } from "../support/temp-repo.js";

@@ -5,7 +5,7 @@ import { parse as parseShell } from "shell-quote";
 import { expect, test } from "vitest";
 import { parse as parseYaml } from "yaml";
 import { readPlan } from "../../briefs/read-plan.js";
-import { SettingsFile } from "../../briefs/settings-schema.js";
+import { SettingsFile } from "../../briefs/settings/settings-schema.js";
 import { workspace } from "../support/workspace.js";
 
 const PAGES = ["README.md", ...readdirSync("docs").flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []))];

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { COMMON_OPTIONS, DRIVING_OPTIONS } from "../../orchestrator/cli/options.js";
-import { createProgram } from "../../orchestrator/cli/program.js";
+import { COMMON_OPTIONS, DRIVING_OPTIONS } from "../../orchestrator/clients/cli/options.js";
+import { createProgram } from "../../orchestrator/clients/cli/program.js";
 
 const cell = (text: string) => text.replaceAll("|", "\\|").replaceAll("\n", " ");
 const table = (head: string[], rows: string[][]) =>

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { expect, inject, test } from "vitest";
-import { findProgram } from "../../runners/find-program.js";
+import { findProgram } from "../../runners/process/find-program.js";
 import { cafe } from "./support.js";
 
 const IS_ROOT = process.getuid() === 0;

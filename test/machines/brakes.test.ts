@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { deadlineOf } from "../../briefs/deadline.js";
-import type { LineSpec } from "../../briefs/plan.js";
-import type { Settings } from "../../briefs/settings.js";
+import { deadlineOf } from "../../briefs/common/deadline.js";
+import type { LineSpec } from "../../briefs/plans/plan.js";
+import type { Settings } from "../../briefs/settings/settings.js";
 import { brakeOn, type Conditions, endsInTime, nextPause, type Pause, runnersFor } from "../../machines/brakes.js";
 import { type Line, newLine } from "../../machines/line.js";
 import { advance } from "../../machines/line-machine.js";

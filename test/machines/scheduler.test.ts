@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import type { LineSpec } from "../../briefs/plan.js";
+import type { LineSpec } from "../../briefs/plans/plan.js";
 import { newLine } from "../../machines/line.js";
 import { byPriority } from "../../machines/order.js";
 import { type Board, currentMilestone, describeWait, schedule, waits } from "../../machines/scheduler.js";

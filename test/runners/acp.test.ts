@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { isPermitted } from "../../runners/acp/permissions.js";
+import { isPermitted } from "../../runners/agents/acp/permissions.js";
 import { findRunner } from "../../runners/registry.js";
 import type { SessionRequest } from "../../runners/runner.js";
 import { builtGuard, isRunning, pidIn, sessionRequest, testEnv } from "./support.js";

@@ -1,7 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { commandEnvironment, sessionEnvironment } from "../../runners/environment.js";
+import { commandEnvironment, sessionEnvironment } from "../../runners/process/environment.js";
 import { secretValues } from "../../runners/secret-values.js";
 import { tempFolder } from "../support/temp-repo.js";
 

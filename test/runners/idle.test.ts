@@ -1,6 +1,6 @@
 import { lstat, readdir } from "node:fs/promises";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import { watchIdle } from "../../runners/idle.js";
+import { watchIdle } from "../../runners/session/idle.js";
 import { play, recorded } from "./play.js";
 import { runScript } from "./support.js";
 

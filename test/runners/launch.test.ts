@@ -5,9 +5,9 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { endLaunch, prepareLaunch } from "../../runners/launch.js";
-import { procTable } from "../../runners/processes/proc-table.js";
-import { psTable } from "../../runners/processes/ps-table.js";
+import { procTable } from "../../runners/process/cleanup/proc-table.js";
+import { psTable } from "../../runners/process/cleanup/ps-table.js";
+import { endLaunch, prepareLaunch } from "../../runners/process/launch.js";
 import { tempFolder } from "../support/temp-repo.js";
 import { isRunning, pidIn, sessionRequest, startChild, testEnv } from "./support.js";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { Lines } from "../../runners/output/lines.js";
-import { Transcript } from "../../runners/transcript.js";
+import { Lines } from "../../runners/process/output/lines.js";
+import { Transcript } from "../../runners/session/transcript.js";
 import { runScript } from "./support.js";
 
 const SECRET = "sk-0123456789abcdefghij";

@@ -2,9 +2,9 @@ import { appendFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
-import { afterAwake } from "../../runners/awake-timer.js";
-import { follow } from "../../runners/output/follow.js";
-import { Lines } from "../../runners/output/lines.js";
+import { afterAwake } from "../../runners/process/awake-timer.js";
+import { follow } from "../../runners/process/output/follow.js";
+import { Lines } from "../../runners/process/output/lines.js";
 import { tempFolder } from "../support/temp-repo.js";
 
 afterEach(() => vi.useRealTimers());

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { answerSchema } from "../../runners/answer-schema.js";
+import { answerSchema } from "../../runners/agents/answer-schema.js";
 import { play, recorded } from "./play.js";
 import { isRunning, pidIn } from "./support.js";
 

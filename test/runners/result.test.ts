@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readAnswer } from "../../runners/result.js";
+import { readAnswer } from "../../runners/session/result.js";
 
 const APPROVAL = '{"verdict": "approve"}';
 const fenced = (text: string) => `\`\`\`json\n${text}\n\`\`\``;

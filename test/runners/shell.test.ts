@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { runShell, type ShellRequest } from "../../runners/shell.js";
+import { runShell, type ShellRequest } from "../../runners/process/shell.js";
 import { tempFolder } from "../support/temp-repo.js";
 import { isRunning, pidIn, startChild, testEnv } from "./support.js";
 

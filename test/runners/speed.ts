@@ -2,8 +2,8 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { runShell } from "../../runners/process/shell.js";
 import { findRunner } from "../../runners/registry.js";
-import { runShell } from "../../runners/shell.js";
 import { measureGuard } from "./guard-speed.js";
 
 const LAUNCHES = 200;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { runShell } from "../../runners/shell.js";
+import { runShell } from "../../runners/process/shell.js";
 import { tempFolder } from "../support/temp-repo.js";
 
 const run = (command: string) =>

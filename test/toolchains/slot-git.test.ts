@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, test } from "vitest";
-import { findProgram } from "../../runners/find-program.js";
+import { findProgram } from "../../runners/process/find-program.js";
 import { cafe, SERVE } from "../e2e/support.js";
 
 function useProgram(repo, name, program = name) {

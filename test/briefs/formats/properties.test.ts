@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { UserError } from "../../../briefs/common/user-error.js";
 import { readTaskFile } from "../../../briefs/formats/read-task-file.js";
-import { UserError } from "../../../briefs/user-error.js";
 
 const SEEDED = { seed: 20, numRuns: 200 };
 const read = (text: string) => readTaskFile(text, "nowhere/tasks.txt")?.plan.lines;

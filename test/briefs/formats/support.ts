@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { UserError } from "../../../briefs/common/user-error.js";
 import { readPlan } from "../../../briefs/read-plan.js";
-import { UserError } from "../../../briefs/user-error.js";
 import { tempFolder } from "../../support/temp-repo.js";
 
 const root = tempFolder();

@@ -1,6 +1,6 @@
 import { renameSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { tryLock } from "../../../orchestrator/ledger/lock.js";
+import { tryLock } from "../../../orchestrator/base/storage/lock.js";
 import { collectGarbage, pinsOf } from "../../orchestrator/git/pins-on-disk.js";
 import { each } from "../fleet/fleet.js";
 import { gitIn } from "../support.js";

@@ -1,6 +1,6 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { lineKey } from "../../../briefs/fronts.js";
+import { lineKey } from "../../../briefs/plans/fronts.js";
 import { each, fleet, line, WRITE } from "../fleet/fleet.js";
 import { forgetLedger, hosted, linesIn } from "./support.js";
 

@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from "node:crypto";
 import { afterEach, expect, test } from "vitest";
-import { inspect } from "../../../orchestrator/evidence/inspect.js";
-import { Secrets } from "../../../orchestrator/secrets/secrets.js";
+import { Secrets } from "../../../orchestrator/base/secrets/secrets.js";
+import { inspect } from "../../../orchestrator/engine/evidence/inspect.js";
 import { databaseUrl, githubToken, privateKey } from "../../support/sample-secrets.js";
 import { tempRepo } from "../../support/temp-repo.js";
 import { closeAll, commitAside, type Edits, open } from "../git/support.js";
@@ -12,8 +12,8 @@ const user = tempRepo();
 
 function inspected(before: Edits, after: Edits) {
   const from = commitAside(user, undefined, { "README.md": "Hello\n", ...before });
-  const shop = { repo: open(user), secrets: new Secrets([]) };
-  return inspect(shop, { from, to: commitAside(user, from, after), gates: ["npm test", "sh check.sh"] });
+  const place = { repo: open(user), secrets: new Secrets([]) };
+  return inspect(place, { from, to: commitAside(user, from, after), gates: ["npm test", "sh check.sh"] });
 }
 
 const flagsOf = async (before: Edits, after: Edits) =>
@@ -105,7 +105,7 @@ test.each<[string, Edits, Edits]>([
   ["a key in a binary file", {}, { "a.bin": `\0${key.pem}` }],
   ["a short key", {}, { key: generateKeyPairSync("ed25519").privateKey.export({ type: "pkcs8", format: "pem" }) }],
   ["a key in the place of a committed one", { key: privateKey().pem }, { key: key.pem }],
-  ["a remote database's password", {}, { "a.js": `connect("${databaseUrl("db.shop.io")}");\n` }],
+  ["a remote database's password", {}, { "a.js": `connect("${databaseUrl("db.place.io")}");\n` }],
 ])("%s is a setback that does not quote it", async (_, before, after) => {
   const { setback } = await inspected(before, after);
 

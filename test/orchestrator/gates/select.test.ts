@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { neededGates } from "../../../orchestrator/gates/select.js";
+import { neededGates } from "../../../orchestrator/work/select-gates.js";
 
 test("a gate is needed at its stage and for its paths", () => {
   const gates = [{ run: "lint" }, { run: "e2e", at: "landing" as const }, { run: "docs", paths: ["docs"] }];

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, rmSync, symlinkSync, truncateSync, utimesSync, writeFileSync } from "node:fs";
 import { afterEach, expect, test } from "vitest";
-import { currentBranch, snapshotCheckout, unfinishedOperation } from "../../../orchestrator/git/checkout.js";
+import { currentBranch, snapshotCheckout, unfinishedOperation } from "../../../orchestrator/base/git/checkout.js";
 import { type TempRepo, tempRepo } from "../../support/temp-repo.js";
 import { closeAll, commitAside, filesOf, nestedRepo, open } from "./support.js";
 

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { afterEach, expect, test } from "vitest";
-import { merge } from "../../../orchestrator/git/merge.js";
+import { merge } from "../../../orchestrator/base/git/merge.js";
 import { tempRepo } from "../../support/temp-repo.js";
 import { applyEdits, difference, edit, START } from "./random-edits.js";
 import { closeAll, commitAside, type Edits, filesOf, open, realMerge } from "./support.js";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { afterEach, expect, test } from "vitest";
-import { merge } from "../../../orchestrator/git/merge.js";
+import { merge } from "../../../orchestrator/base/git/merge.js";
 import { tempRepo } from "../../support/temp-repo.js";
 import { closeAll, commitAside, type Edits, executable, filesOf, open } from "./support.js";
 

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { afterEach, expect, test } from "vitest";
-import { locate } from "../../../orchestrator/git/locate.js";
+import { locate } from "../../../orchestrator/base/git/locate.js";
 import { tempFolder, tempRepo } from "../../support/temp-repo.js";
 import { closeAll, commitAside, open } from "./support.js";
 

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Repository } from "../../../orchestrator/git/repository.js";
+import { Repository } from "../../../orchestrator/base/git/repository.js";
 import { type TempRepo, tempFolder } from "../../support/temp-repo.js";
 
 /** A string or buffer is a plain file. */

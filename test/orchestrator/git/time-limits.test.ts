@@ -1,5 +1,5 @@
 import { afterEach, expect, test } from "vitest";
-import { withGitLimits } from "../../../orchestrator/git/time-limits.js";
+import { withGitLimits } from "../../../orchestrator/base/git/time-limits.js";
 import { tempRepo } from "../../support/temp-repo.js";
 import { closeAll, open } from "./support.js";
 

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
-import { locate } from "../../../orchestrator/git/locate.js";
-import { Repository } from "../../../orchestrator/git/repository.js";
-import { addressOf } from "../../../orchestrator/github/address.js";
+import { locate } from "../../../orchestrator/base/git/locate.js";
+import { Repository } from "../../../orchestrator/base/git/repository.js";
+import { addressOf } from "../../../orchestrator/features/hosts/github/address.js";
 import { tempRepo } from "../../support/temp-repo.js";
 
 test.each([

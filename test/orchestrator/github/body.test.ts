@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { bodyWith } from "../../../orchestrator/github/body.js";
+import { bodyWith } from "../../../orchestrator/features/hosts/github/body.js";
 
 test("a report that is too long is cut, and the issues and people's own words stay", () => {
   const edited = `Before\n${bodyWith("", "Old", [])}\nAfter`;

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { mergeManifest } from "../../../orchestrator/landing/merge-manifest.js";
+import { mergeManifest } from "../../../orchestrator/engine/landing/merge-manifest.js";
 
 const NAMES = ["a", "b", "constructor", "@scope/c"];
 const manifest = (fields: object) => `${JSON.stringify({ name: "app", ...fields }, null, 2)}\n`;

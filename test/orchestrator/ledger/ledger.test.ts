@@ -2,10 +2,10 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { Ledger } from "../../../orchestrator/ledger/ledger.js";
-import { isLocked, tryLock, withLocks } from "../../../orchestrator/ledger/lock.js";
-import { FORMAT_VERSION } from "../../../orchestrator/ledger/schema.js";
-import { Sqlite } from "../../../orchestrator/ledger/sqlite.js";
+import { Ledger } from "../../../orchestrator/base/ledger/ledger.js";
+import { FORMAT_VERSION } from "../../../orchestrator/base/ledger/schema.js";
+import { isLocked, tryLock, withLocks } from "../../../orchestrator/base/storage/lock.js";
+import { Sqlite } from "../../../orchestrator/base/storage/sqlite.js";
 import { tempFolder } from "../../support/temp-repo.js";
 
 test("a lock dies with its process", async () => {

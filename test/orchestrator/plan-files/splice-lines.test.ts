@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { spliceLines } from "../../../orchestrator/plan-files/splice-lines.js";
+import { spliceLines } from "../../../orchestrator/app/plan-files/splice-lines.js";
 
 const PLAN = `# Tonight
 goal:    Export   # aligned

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { oneShotPlan } from "../../../briefs/plan.js";
+import { oneShotPlan } from "../../../briefs/plans/plan.js";
 import { ownPlan } from "../../../briefs/read-plan.js";
-import { parseYaml } from "../../../briefs/read-yaml.js";
-import { planYaml, unconfirmedComment } from "../../../orchestrator/planning/plan-file.js";
+import { parseYaml } from "../../../briefs/reading/read-yaml.js";
+import { planYaml, unconfirmedComment } from "../../../orchestrator/app/planning/plan-file.js";
 
 const pieces = [
   "\n",

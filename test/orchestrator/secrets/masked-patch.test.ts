@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
-import { locate } from "../../../orchestrator/git/locate.js";
-import { Repository } from "../../../orchestrator/git/repository.js";
-import { maskedPatch } from "../../../orchestrator/secrets/masked-patch.js";
+import { locate } from "../../../orchestrator/base/git/locate.js";
+import { Repository } from "../../../orchestrator/base/git/repository.js";
+import { maskedPatch } from "../../../orchestrator/base/secrets/masked-patch.js";
 import { githubToken } from "../../support/sample-secrets.js";
 import { tempRepo } from "../../support/temp-repo.js";
 

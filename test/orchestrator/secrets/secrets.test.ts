@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Secrets } from "../../../orchestrator/secrets/secrets.js";
+import { Secrets } from "../../../orchestrator/base/secrets/secrets.js";
 import { databaseUrl, privateKey } from "../../support/sample-secrets.js";
 import { tempRepo } from "../../support/temp-repo.js";
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { confirmDetected } from "../../../orchestrator/settings/confirm.js";
+import { confirmDetected } from "../../../orchestrator/base/settings/confirm.js";
 import { tempFolder } from "../../support/temp-repo.js";
 import { projectWith } from "./project-with.js";
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { initSettings } from "../../../orchestrator/settings/init.js";
+import { initSettings } from "../../../orchestrator/base/settings/init.js";
 import { refusal } from "../../briefs/refusal.js";
 import { projectWith } from "./project-with.js";
 

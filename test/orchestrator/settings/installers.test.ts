@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { setupParts } from "../../../orchestrator/detection/installers.js";
+import { setupParts } from "../../../orchestrator/base/detection/installers.js";
 
 const read = (command: string) =>
   setupParts(command).map(({ run, folder, installer }) => `${installer?.family ?? "unknown"} in ${folder}: ${run}`);

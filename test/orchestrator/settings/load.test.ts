@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { matcher } from "../../../briefs/globs.js";
+import { matcher } from "../../../briefs/common/globs.js";
 import { ownPlan } from "../../../briefs/read-plan.js";
-import { readYaml } from "../../../briefs/read-yaml.js";
+import { readYaml } from "../../../briefs/reading/read-yaml.js";
 import { refusal } from "../../briefs/refusal.js";
 import { projectWith } from "./project-with.js";
 

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { loadSettings, type SettingsRequest } from "../../../orchestrator/settings/load.js";
+import { loadSettings, type SettingsRequest } from "../../../orchestrator/base/settings/load.js";
 import { tempFolder } from "../../support/temp-repo.js";
 
 export type Files = Record<string, string | object>;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { rowsOf } from "../../../orchestrator/web/page/diff-rows.js";
+import { rowsOf } from "../../../orchestrator/clients/web/page/diff-rows.js";
 import { tempRepo } from "../../support/temp-repo.js";
 
 function patchOf(before: Record<string, string>, change: (repo) => void) {

@@ -1,7 +1,7 @@
 import { statSync, utimesSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { WorkingTree } from "../../../orchestrator/git/working-tree.js";
-import { age } from "../../../orchestrator/worktrees/age.js";
+import { WorkingTree } from "../../../orchestrator/base/git/working-tree.js";
+import { age } from "../../../orchestrator/work/worktrees/age.js";
 import { tempRepo } from "../../support/temp-repo.js";
 
 const SECOND = 1_700_000_000;

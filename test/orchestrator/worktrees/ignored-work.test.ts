@@ -1,11 +1,11 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { locate } from "../../../orchestrator/git/locate.js";
-import { Repository } from "../../../orchestrator/git/repository.js";
-import { Ledger } from "../../../orchestrator/ledger/ledger.js";
-import { ignoredWorkOf } from "../../../orchestrator/worktrees/ignored-work.js";
-import { Pool } from "../../../orchestrator/worktrees/pool.js";
+import { locate } from "../../../orchestrator/base/git/locate.js";
+import { Repository } from "../../../orchestrator/base/git/repository.js";
+import { Ledger } from "../../../orchestrator/base/ledger/ledger.js";
+import { ignoredWorkOf } from "../../../orchestrator/work/worktrees/ignored-work.js";
+import { Pool } from "../../../orchestrator/work/worktrees/pool.js";
 import { tempRepo } from "../../support/temp-repo.js";
 
 const RULES = "lib/ build/ dist/* coverage/ node_modules/ .env* *.log *.pyc *.png *.xml /version.js /app data/ .cache/";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
-import { WorkingTree } from "../../../orchestrator/git/working-tree.js";
-import { moveFiles } from "../../../orchestrator/worktrees/move-files.js";
+import { WorkingTree } from "../../../orchestrator/base/git/working-tree.js";
+import { moveFiles } from "../../../orchestrator/work/worktrees/move-files.js";
 import { tempFolder, tempRepo } from "../../support/temp-repo.js";
 import { applyEdits, difference, edit, START } from "../git/random-edits.js";
 import { closeAll, commitAside, open } from "../git/support.js";

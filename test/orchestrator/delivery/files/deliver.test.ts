@@ -1,6 +1,6 @@
 import { chmodSync, readlinkSync, renameSync, rmSync, statSync } from "node:fs";
 import { afterEach, describe, expect, onTestFinished, test } from "vitest";
-import { snapshotCheckout } from "../../../../orchestrator/git/checkout.js";
+import { snapshotCheckout } from "../../../../orchestrator/base/git/checkout.js";
 import { closeAll, commitAside, executable, link } from "../../git/support.js";
 import { disk, MENU, story } from "./support.js";
 

@@ -14,7 +14,7 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { deliverFiles, recoverFiles } from "../../../../orchestrator/delivery/files/deliver-files.js";
+import { deliverFiles, recoverFiles } from "../../../../orchestrator/features/delivery/files/deliver-files.js";
 import { tempFolder } from "../../../support/temp-repo.js";
 import { closeAll, executable, link, open } from "../../git/support.js";
 import { disk, journalOf, story } from "./support.js";

@@ -4,7 +4,7 @@ import { watch } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { afterEach, expect, test } from "vitest";
-import { recoverFiles } from "../../../../orchestrator/delivery/files/deliver-files.js";
+import { recoverFiles } from "../../../../orchestrator/features/delivery/files/deliver-files.js";
 import { tempFolder } from "../../../support/temp-repo.js";
 import { closeAll } from "../../git/support.js";
 import { disk, story } from "./support.js";

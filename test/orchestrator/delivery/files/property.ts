@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, symlinkSync } 
 import { dirname } from "node:path";
 import fc from "fast-check";
 import { expect } from "vitest";
-import { deliverFiles } from "../../../../orchestrator/delivery/files/deliver-files.js";
+import { deliverFiles } from "../../../../orchestrator/features/delivery/files/deliver-files.js";
 import { type TempRepo, tempRepo } from "../../../support/temp-repo.js";
 import { applyEdits, difference, type Edit, edit, overlaps, START } from "../../git/random-edits.js";
 import { closeAll, commitAside, type Edits, open, realMerge, spelledOut } from "../../git/support.js";

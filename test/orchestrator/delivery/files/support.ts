@@ -1,7 +1,11 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { deliverFiles, forgetJournal, previewFiles } from "../../../../orchestrator/delivery/files/deliver-files.js";
+import {
+  deliverFiles,
+  forgetJournal,
+  previewFiles,
+} from "../../../../orchestrator/features/delivery/files/deliver-files.js";
 import { tempRepo } from "../../../support/temp-repo.js";
 import { commitAside, type Edits, open } from "../../git/support.js";
 

@@ -1,0 +1,53 @@
+import * as z from "zod";
+import { glob, id, listOf, mappingOf, prose, text, yesOrNo } from "../reading/fields.js";
+import { gates, rigor, runnerList, settingKeys, sharedThings } from "../settings/settings-schema.js";
+
+const LINES_FIX = 'List the work under "lines", each item with an id and a title.';
+
+const line = mappingOf(
+  {
+    id: id.describe("A short name, unique in the plan."),
+    title: text.overwrite((title) => title.replace(/\s*\n\s*/g, " ")).describe("What to do, in one line."),
+    brief: prose.optional().describe("Whatever else the builder should know."),
+    accept: listOf(text).prefault([]).describe("What must be true when it is done."),
+    owns: listOf(glob).prefault([]).describe("Globs that it may change. Default: anything that is not reserved."),
+    after: listOf(text).prefault([]).describe("Ids of the lines that must be merged first."),
+    verify: gates.prefault([]).describe("Gates added to the plan's own."),
+    uses: sharedThings.prefault([]).describe("Shared things that are not files. Each has one holder at a time."),
+    mutations: listOf(text).prefault([]).describe("Faults that the tests must catch. The reviewer plants each."),
+    milestone: text.optional().describe("The id of its milestone."),
+    runner: runnerList.optional().describe("The agent that builds this line."),
+    reviewer: text.optional().describe("The agent that reviews this line."),
+    rigor: rigor.optional().describe("This line's rigor."),
+    repo: text.optional().describe("The repository that it changes, by its name under `repos`. Default: the checkout."),
+    manual: yesOrNo.optional().describe("A person does it, not an agent."),
+  },
+  "Give each line an id and a title, such as {id: api, title: Add the endpoint}.",
+);
+
+const milestone = z.union([
+  id.transform((name) => ({ id: name, checkpoint: false })),
+  mappingOf(
+    {
+      id: id.describe("A short name, unique among the milestones."),
+      front: id.optional().describe("The front that it belongs to, which runs on its own with --front."),
+      checkpoint: yesOrNo
+        .optional()
+        .transform((stops) => stops ?? false)
+        .describe("Stop for a person once it is merged."),
+    },
+    "Write an id, or {id: ID, checkpoint: true}.",
+  ),
+]);
+
+export const PlanFile = mappingOf(
+  {
+    goal: prose.optional().describe("What the whole plan is for, in your own words."),
+    context: prose.optional().describe("Facts, decisions and conventions that every line should know."),
+    interfaces: prose.optional().describe("Signatures and formats that lines share, quoted in each brief."),
+    milestones: listOf(milestone).prefault([]).describe("Groups of lines. They run in this order."),
+    lines: z.array(line, LINES_FIX).min(1, LINES_FIX).describe("The pieces of work, each fit for one agent session."),
+    ...settingKeys,
+  },
+  LINES_FIX,
+);

@@ -1,0 +1,55 @@
+import { spawn } from "node:child_process";
+import { closeSync, mkdirSync, openSync } from "node:fs";
+import { dirname } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { UserError } from "../../../briefs/common/user-error.js";
+import { definedRunners } from "../../../runners/defined.js";
+import type { RunLedger } from "../../base/ledger/run-ledger.js";
+import { isLocked, POLL_MS } from "../../base/storage/lock.js";
+import type { StartOptions } from "../starting/intent.js";
+
+/** What the background process is sent. It answers only to refuse. */
+export interface HandOver {
+  checkout: string;
+  options: Pick<StartOptions, "settings" | "yes" | "milestone" | "role" | "watch"> & { run: string };
+}
+
+type Refusal = ConstructorParameters<typeof UserError>[0];
+
+/** Starts a process with no terminal, and resolves once it is driving the run, or has done so. */
+export async function detach(run: RunLedger, outputPath: string, handOver: HandOver): Promise<void> {
+  if (isLocked(run.lockPath)) return;
+  mkdirSync(dirname(outputPath), { recursive: true });
+  const output = openSync(outputPath, "w");
+  const before = run.lastEventId();
+  const child = spawn(process.execPath, [fileURLToPath(new URL("background.js", import.meta.url))], {
+    cwd: handOver.checkout,
+    detached: true,
+    stdio: ["ignore", output, output, "ipc"],
+  });
+  closeSync(output);
+  const seen: { refusal?: Refusal; error?: Error; isClosed?: boolean } = {};
+  child.on("message", (refusal: Refusal) => Object.assign(seen, { refusal }));
+  child.on("error", (error) => Object.assign(seen, { error }));
+  child.on("close", () => Object.assign(seen, { isClosed: true }));
+  child.send(handOver);
+  const hasBegun = (): boolean => run.eventsAfter(before).some(({ event }) => event.type !== "decision");
+  while (!seen.isClosed && !seen.error && !(hasBegun() && isLocked(run.lockPath))) await delay(POLL_MS);
+  if (child.connected) child.disconnect();
+  child.unref();
+  if (seen.refusal) throw explain(seen.refusal);
+  if (seen.error) throw seen.error;
+  if (child.signalCode && !hasBegun())
+    throw new Error(`The background process was ended by ${child.signalCode}. Its output is in ${outputPath}`);
+}
+
+function explain(refusal: Refusal): UserError {
+  const name = [...definedRunners.keys()].find((each) => refusal.problem.includes(`"${each}"`));
+  if (refusal.code !== "unknown-runner" || !name) return new UserError(refusal);
+  return new UserError({
+    code: "runner-in-process",
+    problem: `The runner "${name}" is a function of this process, so the run cannot go on in another.`,
+    fix: 'Call drive() instead, or make it a program under the "runners" setting.',
+  });
+}

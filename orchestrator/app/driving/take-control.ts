@@ -1,0 +1,146 @@
+import { setMaxListeners } from "node:events";
+import { setTimeout as delay } from "node:timers/promises";
+import { UserError } from "../../../briefs/common/user-error.js";
+import type { Repository } from "../../base/git/repository.js";
+import { withGitLimits } from "../../base/git/time-limits.js";
+import type { Ledger } from "../../base/ledger/ledger.js";
+import type { Request, RequestResult } from "../../base/ledger/records.js";
+import type { RunLedger } from "../../base/ledger/run-ledger.js";
+import { type Listener, RunState } from "../../base/ledger/run-state.js";
+import { RemoteError } from "../../base/remote/remote.js";
+import { isLocked, type Lock, POLL_MS, tryLock } from "../../base/storage/lock.js";
+import { openWorkshop, type RepoContext } from "../../engine/context.js";
+import { Controller } from "../../engine/controller.js";
+import { serveRequests } from "../../engine/requests/serve-requests.js";
+import { adopt } from "../../engine/sync-plan.js";
+import { checkWithUserEdits } from "../../features/delivery/last-check.js";
+import { Notifier } from "../../features/watchers/notifier.js";
+import { BoardFiles } from "../../views/board-files.js";
+import type { Intent } from "../starting/intent.js";
+import { upgrade } from "../upkeep/upgrade.js";
+import { driveRun } from "./drive-run.js";
+import { followUntilFree } from "./follow.js";
+
+const STOP_POLL_MS = 100;
+const STOPPED = new Error("The run was stopped.");
+
+export interface Control {
+  repo: Repository;
+  ledger: Ledger;
+  run: RunLedger;
+  /** Ends the sessions and keeps their work. */
+  signal?: AbortSignal | undefined;
+  onEvent?: Listener | undefined;
+}
+
+/** Drives a run until nothing more can be done, or it is stopped. While another process is driving it, follows that one. */
+export async function drive(control: Control, intent: Intent): Promise<"ended" | "stopped"> {
+  const lock = await followUntilFree(control.run, control.signal, control.onEvent);
+  if (lock === "stopped") return lock;
+  return withController(control, lock, intent, async (controller) => {
+    const notifier = new Notifier(controller.place);
+    await notifier.recover();
+    try {
+      await driveRun(controller, intent);
+    } finally {
+      await notifier.end(controller.signal.aborted ? 3 : undefined);
+    }
+  });
+}
+
+/** Has a request carried out: by the run's controller or, when there is none, by this process. */
+export async function ask(control: Control, request: Request): Promise<RequestResult> {
+  const { repo, ledger, run, signal } = control;
+  const id = run.addRequest(request);
+  try {
+    for (;;) {
+      const answer = run.takeAnswer(id);
+      if (answer && "refused" in answer) throw new UserError(answer.refused);
+      if (answer) return answer;
+      signal?.throwIfAborted();
+      // The controller that was asked may have been an earlier release's.
+      if (!isLocked(run.lockPath)) await upgrade(repo, ledger);
+      const lock = ledger.upgrade() && tryLock(run.lockPath);
+      if (!lock) await delay(POLL_MS);
+      else {
+        await withController(control, lock, undefined, async (controller) => {
+          await serveRequests(controller, false);
+          for (const place of request.type === "deliver" || request.type === "undo" ? controller.place.all : [])
+            await checkWithUserEdits(place, controller.signal);
+        });
+      }
+    }
+  } finally {
+    run.withdrawRequest(id);
+  }
+}
+
+async function withController(
+  control: Control,
+  lock: Lock,
+  intent: Intent | undefined,
+  work: (controller: Controller) => Promise<void>,
+): Promise<"ended" | "stopped"> {
+  try {
+    const stop = new AbortController();
+    const { settings } = intent?.record ?? control.run.record();
+    return await withGitLimits({ signal: stop.signal, settings }, () => runController(control, stop, intent, work));
+  } finally {
+    lock.release();
+  }
+}
+
+async function runController(
+  { repo, ledger, run: rows, signal, onEvent }: Control,
+  stop: AbortController,
+  intent: Intent | undefined,
+  work: (controller: Controller) => Promise<void>,
+): Promise<"ended" | "stopped"> {
+  const interrupt = (): void => stop.abort(STOPPED);
+  setMaxListeners(0, stop.signal);
+  signal?.addEventListener("abort", interrupt);
+  // Apart from other requests, so that it never queues behind a slow one.
+  const stopPoll = setInterval(() => {
+    try {
+      if (rows.stopRequests().length > 0) interrupt();
+    } catch (error) {
+      // Thrown from a timer, a damaged ledger would crash the process with its sessions running.
+      stop.abort(error);
+    }
+  }, STOP_POLL_MS);
+  let place: RepoContext | undefined;
+  try {
+    const run = new RunState(rows);
+    if (onEvent) run.listen(onEvent);
+    if (intent) adopt(run, intent, repo.root);
+    place = await openWorkshop(repo, ledger, run, stop.signal);
+    const controller = new Controller(place, stop);
+    if (signal?.aborted) interrupt();
+    await controller.recover();
+    for (const { tripwire } of place.all) await tripwire.check();
+    await work(controller);
+    stop.signal.throwIfAborted();
+    return "ended";
+  } catch (error) {
+    if (stop.signal.reason === STOPPED) return "stopped";
+    // The lines say that they wait for the remote.
+    if (intent && error instanceof RemoteError) return "ended";
+    throw error;
+  } finally {
+    clearInterval(stopPoll);
+    signal?.removeEventListener("abort", interrupt);
+    for (const { pool, tripwire } of place?.all ?? []) {
+      await pool.close();
+      await tripwire.check();
+    }
+    answerStops(rows, place, intent !== undefined);
+    if (!place?.limits.isDiskLow()) new BoardFiles(rows).write(false);
+  }
+}
+
+/** Last, so that `stop` returns only when every session has ended. */
+function answerStops(rows: RunLedger, place: RepoContext | undefined, isDriven: boolean): void {
+  const stops = rows.stopRequests();
+  if (stops.length > 0 && isDriven) place?.run.emit({ type: "stopped" });
+  for (const id of stops) rows.answer(id, { isDriven });
+}

@@ -1,0 +1,60 @@
+import type { Standing } from "../views/standing.js";
+import type { RunStatus } from "../views/status.js";
+import type { Run } from "./run.js";
+
+export interface ListedRun extends Pick<RunStatus, "run" | "goal" | "plan" | "live" | "delivered" | "exitCode"> {
+  checkout: string;
+  startedAt: string;
+  lines: number;
+  merged: number;
+  /** Set for the latest run of each front. */
+  front?: FrontStanding | undefined;
+}
+
+interface FrontStanding extends Omit<Standing, "files"> {
+  name: string;
+  /** Lines that have started, and have not merged. */
+  inFlight: string[];
+  /** The files that it and another front have both changed. */
+  shares: { front: string; files: string[] }[];
+}
+
+/** `runs` come most recently used first. */
+export async function listRuns(runs: Run[]): Promise<ListedRun[]> {
+  const fronts = new Map<string, { standing: FrontStanding; files: string[] }>();
+  const listed: ListedRun[] = [];
+  for (const run of runs) {
+    const { run: id, goal, plan, live, delivered, exitCode, lines, front: name } = await run.statusWithBranch();
+    const { checkout, at } = run.started;
+    const merged = lines.filter(({ state }) => state === "merged").length;
+    const row: ListedRun = {
+      run: id,
+      goal,
+      plan,
+      checkout,
+      startedAt: new Date(at).toISOString(),
+      live,
+      delivered,
+      exitCode,
+      lines: lines.length,
+      merged,
+    };
+    listed.push(row);
+    const standing = name !== null && !fronts.has(`${plan} ${name}`) && (await run.standing());
+    if (!name || !standing) continue;
+    const { files, ...distance } = standing;
+    const inFlight = lines.filter(
+      ({ state, commit }) => state !== "merged" && state !== "dropped" && (state !== "waiting" || commit),
+    );
+    row.front = { name, ...distance, inFlight: inFlight.map((line) => line.id), shares: [] };
+    fronts.set(`${plan} ${name}`, { standing: row.front, files });
+  }
+  for (const { standing, files } of fronts.values()) {
+    const own = new Set(files);
+    for (const other of fronts.values()) {
+      const both = other.standing === standing ? [] : other.files.filter((path) => own.has(path));
+      if (both.length > 0) standing.shares.push({ front: other.standing.name, files: both });
+    }
+  }
+  return listed;
+}

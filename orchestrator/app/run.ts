@@ -1,0 +1,374 @@
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { plain } from "../../briefs/common/control-characters.js";
+import { pickName } from "../../briefs/common/names.js";
+import { UserError } from "../../briefs/common/user-error.js";
+import type { Decision, LineSpec } from "../../briefs/plans/plan.js";
+import type { DeliveryMode } from "../../briefs/settings/settings.js";
+import { isDelegated, refuseIfDelegated } from "../base/delegation.js";
+import type { Repository } from "../base/git/repository.js";
+import { type EventOptions, type StoredEvent, streamEvents } from "../base/ledger/event-stream.js";
+import { issueLabelOf } from "../base/ledger/issue-source.js";
+import type { Ledger } from "../base/ledger/ledger.js";
+import type { Request, RequestResult } from "../base/ledger/records.js";
+import type { RunLedger } from "../base/ledger/run-ledger.js";
+import { isLocked, POLL_MS, withLocks } from "../base/storage/lock.js";
+import type { Preview } from "../features/delivery/preview.js";
+import { lookAtBranches } from "../views/branch-fate.js";
+import { changeOf } from "../views/change.js";
+import { type LineReport, readLineReport } from "../views/line-report.js";
+import { type LogTail, readTail, type TailOptions } from "../views/log-tail.js";
+import type { RunReport } from "../views/report.js";
+import { type LogEntry, recentLog } from "../views/run-log.js";
+import { type Standing, standingOf } from "../views/standing.js";
+import { type RunStatus, readStatus } from "../views/status.js";
+import type { Timeline } from "../views/timeline.js";
+import type { Control } from "./driving/take-control.js";
+import type { TakeOver } from "./driving/take-over.js";
+import type { LineEdit } from "./plan-files/splice-lines.js";
+import type { Project } from "./project.js";
+import type { Intent, StartOptions } from "./starting/intent.js";
+
+export type Watch = Pick<Control, "signal" | "onEvent">;
+
+export interface DeliverRequest {
+  /** It becomes the run's way of delivering. */
+  mode?: DeliveryMode | undefined;
+  markers?: boolean | undefined;
+  /** It becomes the run's branch. */
+  branch?: string | undefined;
+  /** For the next commit of `line`. By default, that is the commit whose message a hook refused, or the only line's. */
+  subject?: string | undefined;
+  line?: string | undefined;
+}
+
+const LETTING_GO_MS = 10_000;
+const RUN_COMMAND = /\bautobuild (?=(?:tell|retry|undo|claim|release|show|status|deliver)\b)/g;
+
+interface Parts {
+  project: Project;
+  repo: Repository;
+  ledger: Ledger;
+  id: string;
+  intent?: Intent;
+  /** What it was started with. */
+  options?: StartOptions;
+}
+
+/** One plan being carried out. Wherever a line is named, a unique prefix will do, or nothing if there is only one. */
+export class Run {
+  readonly id: string;
+  private readonly rows: RunLedger;
+
+  constructor(private readonly parts: Parts) {
+    this.id = parts.id;
+    this.rows = parts.ledger.of(parts.id);
+  }
+
+  get isLive(): boolean {
+    return isLocked(this.rows.lockPath);
+  }
+
+  /** Where a controller with no terminal should write. */
+  get outputPath(): string {
+    return join(this.rows.folder, "output.log");
+  }
+
+  /** Where and when it began. */
+  get started(): { checkout: string; at: number } {
+    const { checkout, createdAt } = this.rows.record();
+    return { checkout, at: createdAt };
+  }
+
+  status(): RunStatus {
+    return readStatus(this.rows, this.isLive, this.selector);
+  }
+
+  /** The same, having asked git whether the user has merged, reset or deleted the run's branch. */
+  async statusWithBranch(): Promise<RunStatus> {
+    const { record, fate } = await lookAtBranches(this.parts.repo, this.rows, this.selector);
+    return readStatus(this.rows, this.isLive, this.selector, record, fate);
+  }
+
+  /** What the plan says of each line, in its order. */
+  specs(): LineSpec[] {
+    return this.rows.lines().map(({ spec }) => spec);
+  }
+
+  /** What needs a person, what to read first, and where time and money went. */
+  async report(): Promise<RunReport> {
+    const { readReport } = await import("../views/report.js");
+    const { record, fate } = await lookAtBranches(this.parts.repo, this.rows, this.selector);
+    return readReport(this.rows, this.isLive, this.selector, record, fate);
+  }
+
+  /** Each line's spans of time. */
+  async timeline(): Promise<Timeline> {
+    const { readTimeline } = await import("../views/report.js");
+    return readTimeline(this.rows, this.isLive);
+  }
+
+  show(line?: string): LineReport {
+    const id = this.lineId(line);
+    const [status] = this.status().lines.filter((each) => each.id === id);
+    return readLineReport(this.rows, status as LineReport);
+  }
+
+  /** A line's change or, with none named, the whole run's: what has merged, then a one-shot's work that has not. */
+  async diff(line?: string): Promise<string> {
+    return (await this.patch(line, { binary: false })).toString();
+  }
+
+  /** The same change as `diff`, byte for byte and with binary files, for `git apply`. */
+  async patch(line?: string, { binary = true } = {}): Promise<Buffer> {
+    const isWholeRun = line === undefined && this.rows.lineIds().length > 1;
+    return changeOf(this.parts.repo, this.rows, isWholeRun ? undefined : this.lineId(line), binary);
+  }
+
+  /** The file that a line's sessions log to. It does not exist before the first. */
+  logPath(line?: string): string {
+    return this.rows.linePath(this.lineId(line), "log");
+  }
+
+  /** The end of a line's log, whatever its size. */
+  logTail(line?: string, options: TailOptions = {}): LogTail {
+    return readTail(this.logPath(line), options);
+  }
+
+  /** The last things that happened, oldest first. */
+  recentLog(count = 20): LogEntry[] {
+    return recentLog(this.rows, count);
+  }
+
+  /** The run's events, past and to come, whichever process drives it. */
+  events(options: EventOptions = {}): AsyncGenerator<StoredEvent> {
+    return streamEvents(this.rows, options);
+  }
+
+  /** Oldest first. */
+  decisions(): (Decision & { at: number })[] {
+    return this.rows.decisions();
+  }
+
+  /** Puts a decision, or the user's new words, in every later brief. It interrupts and reopens nothing: `tell` does. */
+  async decide(text: string, by: Decision["by"] = "coordinator"): Promise<void> {
+    refuseIfDelegated("record a decision");
+    this.rows.addEvent({ at: Date.now(), type: "decision", by, text: (await this.keep(text)).text });
+  }
+
+  /**
+   * Adds or changes lines in the plan's file, and has the run take the file up, live or not.
+   * Unless the answer `isDriven`, call `drive` next.
+   */
+  async editPlan(edits: LineEdit[] = [], watch?: Watch): Promise<RequestResult> {
+    refuseIfDelegated("change a plan");
+    const { planPath } = this.rows.record();
+    if (planPath === undefined) {
+      const fix = "Use tell to add to its one line, or start a plan.";
+      throw new UserError({ code: "no-plan", problem: `The run ${this.id} is a one-shot, and has no plan.`, fix });
+    }
+    if (issueLabelOf(planPath) !== undefined) {
+      const fix = "Edit the issues, or label more, then run it again.";
+      throw new UserError({ code: "no-plan", problem: `The run ${this.id} takes its lines from issues.`, fix });
+    }
+    const { editPlan } = await import("./plan-files/edit-plan.js");
+    const edit = async (): Promise<RequestResult> => {
+      const plan = (await editPlan(planPath, edits, () => this.resume())).parts.intent?.plan;
+      // What was read at the start would take the edit back.
+      delete this.parts.intent;
+      return plan ? this.ask({ type: "replan", plan }, watch) : { isDriven: this.isLive };
+    };
+    return withLocks([join(this.rows.folder, "plan.lock")], edit, watch?.signal);
+  }
+
+  /** Leaves the driving to a process that outlives this one, and resolves once it has begun. A live run is left as it is. */
+  async detach(): Promise<void> {
+    if (!this.parts.intent) return (await this.resume()).detach();
+    delete this.parts.intent;
+    const { settings, yes, milestone, role, watch } = this.parts.options ?? {};
+    const options = { run: this.id, settings, yes, milestone, role, watch };
+    const { detach } = await import("./driving/detach.js");
+    await detach(this.rows, this.outputPath, { checkout: this.parts.repo.root, options });
+  }
+
+  /** Does all that can be done, and resolves with where that leaves the run. A signal ends it early, keeping the work. */
+  async drive(watch: Watch = {}): Promise<RunStatus> {
+    const { intent } = this.parts;
+    if (!intent) return (await this.resume()).drive(watch);
+    // Driving it again later must read the plan and the settings again.
+    delete this.parts.intent;
+    const { drive } = await import("./driving/take-control.js");
+    const ending = await drive(this.control(watch), intent);
+    const summary = process.env.GITHUB_STEP_SUMMARY;
+    if (summary)
+      await (await import("../features/hosts/github/step-summary.js")).writeStepSummary(
+        summary,
+        this.parts.repo,
+        this.rows,
+      );
+    return ending === "stopped" ? { ...this.status(), exitCode: 3, wasStopped: true } : this.statusWithBranch();
+  }
+
+  /** Resolves when the run has ended or needs a person, or when the signal says so. */
+  async wait(signal?: AbortSignal): Promise<RunStatus> {
+    const { waitForRun } = await import("./driving/follow.js");
+    await waitForRun(this.rows, signal);
+    return this.statusWithBranch();
+  }
+
+  /** Ends the run's sessions, keeping their work. `isDriven` tells whether a controller was at work. */
+  async stop(watch?: Watch): Promise<RequestResult> {
+    const granted = await this.ask({ type: "stop" }, watch);
+    // The controller answers just before it lets go of the lock. The bound is for a new one that has taken it since.
+    for (let waited = 0; this.isLive && waited < LETTING_GO_MS; waited += POLL_MS) await delay(POLL_MS);
+    return granted;
+  }
+
+  /** Claims a line, even a running one, and says how to open its agent's own interface. `release` hands it back. */
+  async takeOver(line?: string): Promise<TakeOver> {
+    refuseIfDelegated("take a line over");
+    const { takeOver } = await import("./driving/take-over.js");
+    return takeOver(this.control({}), this.lineId(line));
+  }
+
+  /** Steers a running line, answers its question, or reopens it. Unless the answer `isDriven`, call `drive` next. */
+  async tell(line: string | undefined, text: string, watch?: Watch): Promise<RequestResult> {
+    if (this.rows.record().review?.fix === false) {
+      const fix = "To have an agent mend what it found: autobuild review --fix";
+      throw new UserError({ code: "refused", problem: `The run ${this.id} is a review, and has no builder.`, fix });
+    }
+    const id = this.lineId(line);
+    const { text: words, warnings } = await this.keep(text);
+    const granted = await this.ask({ type: "tell", line: id, text: words }, watch);
+    return warnings.length > 0 ? { ...granted, warnings } : granted;
+  }
+
+  retry(line?: string, watch?: Watch): Promise<RequestResult> {
+    return this.ask({ type: "retry", line: this.lineId(line) }, watch);
+  }
+
+  drop(line?: string, watch?: Watch): Promise<RequestResult> {
+    return this.ask({ type: "drop", line: this.lineId(line) }, watch);
+  }
+
+  /** Passes a milestone's checkpoint, or a line that is held for a person; or overrules a reviewer. Never a red gate. */
+  approve(name?: string, watch?: Watch): Promise<RequestResult> {
+    const { checkpoint } = this.status();
+    const lines = this.rows.lineIds();
+    const milestones = this.rows.record().plan.milestones.map(({ id }) => id);
+    const id =
+      name === undefined
+        ? (checkpoint ?? this.lineId(name))
+        : pickName("line or milestone", name, [...new Set([...lines, ...milestones])]);
+    const isMilestone = id === checkpoint || !lines.includes(id);
+    return this.ask(isMilestone ? { type: "checkpoint", milestone: id } : { type: "approve", line: id }, watch);
+  }
+
+  claim(line?: string, watch?: Watch): Promise<RequestResult> {
+    return this.ask({ type: "claim", line: this.lineId(line) }, watch);
+  }
+
+  /** With `done`, hands the work in; with `force`, frees a line that another clone holds. Unless the answer `isDriven`, call `drive` next. */
+  release(line: string | undefined, { done = false, force = false } = {}, watch?: Watch): Promise<RequestResult> {
+    return this.ask({ type: "release", line: this.lineId(line), done, force }, watch);
+  }
+
+  /** Asks a team's remote who holds what, unless a controller does so anyway. Out of reach, what was last heard stays. */
+  async refresh(): Promise<void> {
+    if (!this.rows.record().settings.team || this.isLive || isDelegated()) return;
+    await this.ask({ type: "sync" }).catch((error: unknown) => {
+      if (!(error instanceof UserError) || error.code !== "remote-failed") throw error;
+    });
+  }
+
+  /** How far its branch is from its base, if it has a branch of its own. */
+  standing(): Promise<Standing | undefined> {
+    return standingOf(this.parts.repo, this.rows);
+  }
+
+  /** Delivers what is undelivered, and what has been taken off the branch. */
+  async deliver(
+    { mode, markers = false, branch, subject, line }: DeliverRequest = {},
+    watch?: Watch,
+  ): Promise<RequestResult> {
+    if (line !== undefined && subject === undefined) {
+      const problem = "All lines are delivered together, so a line is named only along with a subject.";
+      throw new UserError({ code: "usage", problem, fix: "Leave the line out, or give its subject." });
+    }
+    const ownBranch = this.rows.record().settings.deliver === "pr" ? "pr" : "branch";
+    return this.ask(
+      {
+        type: "deliver",
+        mode: mode ?? (branch === undefined ? undefined : ownBranch),
+        markers,
+        branch,
+        subject:
+          subject === undefined
+            ? undefined
+            : { line: line && this.lineId(line), text: (await this.keep(oneRow(subject))).text },
+      },
+      watch,
+    );
+  }
+
+  async previewDelivery(mode?: DeliveryMode): Promise<Preview> {
+    const { previewDelivery } = await import("../features/delivery/preview.js");
+    return previewDelivery(this.parts.repo, this.rows, mode);
+  }
+
+  /** Takes one line, or with none named the whole run, back out. */
+  undo(line?: string, watch?: Watch): Promise<RequestResult> {
+    return this.ask({ type: "undo", line: line === undefined ? undefined : this.lineId(line) }, watch);
+  }
+
+  private resume(): Promise<Run> {
+    const { milestone, role } = this.rows.record();
+    return this.parts.project.start({ run: this.id, milestone, role });
+  }
+
+  /** What a command needs in order to mean this run. */
+  private get selector(): string {
+    const { ledger, project } = this.parts;
+    return ledger.latest(project.root) === this.id ? "" : ` --run ${this.id}`;
+  }
+
+  /** A person's words as they may be stored. If any are masked, the run's record says so. */
+  private async keep(words: string): Promise<{ text: string; warnings: string[] }> {
+    const { wordsToKeep } = await import("../base/secrets/words.js");
+    const { valuesToCopy } = await import("../base/secrets/copied-values.js");
+    const copied = await valuesToCopy(this.parts.repo, this.rows.record().settings.copy);
+    const warnings: string[] = [];
+    const text = await wordsToKeep(words, "message", (warning) => warnings.push(warning), copied);
+    for (const warning of warnings)
+      this.rows.addEvent({ at: Date.now(), type: "notice", level: "warning", text: warning });
+    return { text, warnings };
+  }
+
+  private lineId(typed: string | undefined): string {
+    return pickName("line", typed, this.rows.lineIds());
+  }
+
+  private async ask(request: Request, watch: Watch = {}): Promise<RequestResult> {
+    refuseIfDelegated(request.type === "checkpoint" ? "approve" : request.type);
+    const { ask } = await import("./driving/take-control.js");
+    return ask(this.control(watch), request).catch((error: unknown) => {
+      if (!(error instanceof UserError) || !this.selector) throw error;
+      // Pasted as it is, the way out would act on another run.
+      throw error.withFix(error.fix.replace(RUN_COMMAND, `autobuild${this.selector} `));
+    });
+  }
+
+  private control(watch: Watch): Control {
+    return { repo: this.parts.repo, ledger: this.parts.ledger, run: this.rows, ...watch };
+  }
+}
+
+function oneRow(subject: string): string {
+  const text = plain(subject).trim();
+  if (text && !text.includes("\n")) return text;
+  throw new UserError({
+    code: "usage",
+    problem: text ? "The subject has more than one row." : "The subject is empty.",
+    fix: "Give it as one row of text.",
+  });
+}

@@ -1,0 +1,63 @@
+import { UserError } from "../../../briefs/common/user-error.js";
+import { locatePlan, readPlan, realPlanPath } from "../../../briefs/read-plan.js";
+import { isSettled } from "../../../machines/line.js";
+import type { Repository } from "../../base/git/repository.js";
+import type { Ledger } from "../../base/ledger/ledger.js";
+import { planToKeep, refuseKeysInCommands } from "../../base/secrets/words.js";
+import { loadSettings } from "../../base/settings/load.js";
+import { isEdited } from "../../engine/sync-plan.js";
+import { outlinePlan, type PlanOutline } from "../../views/plan-outline.js";
+import { Agents } from "../../work/agents.js";
+import { loadRepos, withReposResolved } from "./repositories.js";
+
+export async function checkPlan(file: string, repo: Repository, ledger: Ledger | undefined): Promise<PlanOutline> {
+  const read = await planToKeep(await readPlan(file));
+  const path = realPlanPath(file);
+  const layer = { path: locatePlan(path).file, settings: read.settings };
+  const loadedRepos = await loadRepos(repo, (root, flags) =>
+    loadSettings({ root, plan: layer, flags, env: process.env, defaultRunner: () => "" }),
+  );
+  const { settings } = loadedRepos.home.loaded;
+  withReposResolved(read.plan, loadedRepos);
+  await refuseKeysInCommands([settings], read.plan.lines);
+  const latestOfFronts = new Map(
+    ledger
+      ?.runs(repo.root)
+      .filter(({ planPath }) => planPath === path)
+      .reverse()
+      .map((run) => [run.front, run]),
+  );
+  const stored = [...latestOfFronts.values()].flatMap(
+    (run) => (run.plan.goal === read.plan.goal && ledger?.of(run.id).lines()) || [],
+  );
+  const plan = (stored.length > 0 && read.resume?.(stored.map(({ spec }) => spec))) || read.plan;
+  const settled = new Map(stored.filter(({ line }) => isSettled(line)).map((each) => [each.spec.id, each]));
+  const edited = plan.lines.filter((spec) => {
+    const before = settled.get(spec.id);
+    return before?.line.state === "merged" && isEdited("merged", before.spec, spec);
+  });
+  for (const { id } of edited) settled.delete(id);
+  const outline = outlinePlan(
+    plan,
+    plan.lines.filter(({ id }) => !settled.has(id)),
+  );
+
+  outline.warnings.unshift(...read.warnings);
+  for (const { id } of edited)
+    outline.warnings.push(`${id} has merged, but its title or acceptance changed: it will wait for retry or approve.`);
+  if (
+    settings.verify.length === 0 &&
+    plan.lines.some(({ verify, repo: name }) => verify.length === 0 && !loadedRepos.others.has(name ?? ""))
+  ) {
+    outline.warnings.push('No gate is set or detected, so work will merge unverified. Set "verify".');
+  }
+  try {
+    // Whichever built-in runner `run` finds is fine.
+    new Agents(repo.root, { ...settings, runner: settings.runner.filter(Boolean) }).cast(plan.lines);
+  } catch (error) {
+    // A plan may be checked on one machine and run on another.
+    if (!(error instanceof UserError) || error.code !== "runner-not-found") throw error;
+    outline.warnings.push(`${error.message} ${error.fix}`);
+  }
+  return outline;
+}

@@ -1,0 +1,35 @@
+import { together } from "../../../briefs/common/together.js";
+import type { Plan } from "../../../briefs/plans/plan.js";
+import type { Settings } from "../../../briefs/settings/settings.js";
+import type { Repository } from "../../base/git/repository.js";
+import type { Origin, Place } from "../../base/ledger/records.js";
+import { checkDestination } from "../../features/delivery/commits/commit-config.js";
+import { continueBranch, type Naming, withSharedDefaults } from "../../features/delivery/commits/shared-branch.js";
+import { refuseInstalledCheckout } from "./installed-checkout.js";
+import { findOrigin } from "./origin.js";
+
+export interface Beginning {
+  naming: Naming;
+  /** Set when the branch may have some of this plan's lines already. */
+  plan?: Plan | undefined;
+  origin?: Origin | undefined;
+}
+
+/** A repository's part of a run: the `earlier` one under today's settings, or a new one. */
+export async function openPlace(
+  repo: Repository,
+  given: Settings,
+  earlier: Place | undefined,
+  beginning: Beginning,
+): Promise<Place> {
+  const settings = await withSharedDefaults(repo, given, beginning.naming, earlier?.settings);
+  const known = earlier?.origin ?? beginning.origin;
+  const [found] = await together([
+    known ?? findOrigin(repo, settings),
+    settings.attempts > 0 && checkDestination(repo, settings),
+    refuseInstalledCheckout(repo.root, settings),
+  ]);
+  const fresh = { origin: found, settings };
+  const start = !known && beginning.plan ? await continueBranch(repo, fresh, beginning.plan) : fresh;
+  return { checkout: repo.root, ...start, tip: start.origin.baseline, landings: 0, delivered: {} };
+}

@@ -1,0 +1,52 @@
+import { basename } from "node:path";
+import { unknownName } from "../../../briefs/common/names.js";
+import { UserError } from "../../../briefs/common/user-error.js";
+import type { LineSpec, Plan } from "../../../briefs/plans/plan.js";
+import type { Settings } from "../../../briefs/settings/settings.js";
+import type { SettingsLayer } from "../../../briefs/settings/settings-schema.js";
+import type { RunRecord } from "../../base/ledger/records.js";
+import { isReviewed } from "../../work/agents.js";
+import { gatesOf } from "../../work/select-gates.js";
+
+export function refuseUngatedMutations(plan: Plan | undefined, settingsOf: (spec: LineSpec) => Settings): void {
+  const ungated = plan?.lines.find(
+    (spec) =>
+      spec.mutations.length > 0 && isReviewed(settingsOf(spec), spec) && gatesOf(settingsOf(spec), [spec]).length === 0,
+  );
+  if (!ungated) return;
+  throw new UserError({
+    code: "ungated-mutations",
+    problem: `The line "${ungated.id}" has mutations, but there is no gate that could catch them.`,
+    fix: 'Set "verify" to the command that runs the tests.',
+  });
+}
+
+export function checkMilestone(id: string | undefined, plan: Pick<Plan, "milestones"> | undefined): void {
+  const ids = plan?.milestones.map((milestone) => milestone.id) ?? [];
+  if (id !== undefined && !ids.includes(id)) throw unknownName("milestone", id, ids);
+}
+
+export function refuseNewBase({ id, origin, settings }: RunRecord, flags: SettingsLayer | undefined): void {
+  if (flags?.base === undefined || flags.base === settings.base) return;
+  throw new UserError({
+    code: "base-changed",
+    problem: `The run ${id} began at ${origin.name}, and its base cannot change.`,
+    fix: "Leave out --base to resume it, or add --fresh to start a new run.",
+  });
+}
+
+/** Work is made of one repository's commits, so it cannot follow its line to another. */
+export function refuseMovedLines(
+  plan: Plan,
+  stored: { spec: Plan["lines"][number]; line: { work?: unknown } }[],
+  record: RunRecord,
+): void {
+  const repos = new Map(plan.lines.map(({ id, repo }) => [id, repo]));
+  const moved = stored.find(({ spec, line }) => line.work && repos.has(spec.id) && repos.get(spec.id) !== spec.repo);
+  if (!moved) return;
+  throw new UserError({
+    code: "line-moved",
+    problem: `The line "${moved.spec.id}" has work in ${moved.spec.repo ?? basename(record.checkout)}, so it cannot move to another repository.`,
+    fix: "Give it a new id, which makes it a new line.",
+  });
+}

@@ -1,0 +1,112 @@
+import { dirname } from "node:path";
+import { pickName, unknownName } from "../../../../briefs/common/names.js";
+import { firstLine } from "../../../../briefs/common/text.js";
+import { UserError } from "../../../../briefs/common/user-error.js";
+import { refsOf } from "../../../base/git/refs.js";
+import type { Repository } from "../../../base/git/repository.js";
+import { GitError } from "../../../base/git/run-git.js";
+import type { Ledger } from "../../../base/ledger/ledger.js";
+import { remove, removeIfHollow } from "../../../work/worktrees/remove.js";
+import { hostOf } from "../../../work/worktrees/siblings.js";
+import { belongsToAnother } from "./checkouts.js";
+import type { Candidate, Insistence, Leftover } from "./leftover.js";
+import { lostRunCandidate, notesOf, runCandidates } from "./runs.js";
+import { slotCandidate, slotName } from "./slots.js";
+import { currentPools, type Sweep } from "./sweep.js";
+
+export interface CleanOptions {
+  /** Take only this run and the slots that have its work, even if `undo` or its plan could still use it. */
+  run?: string | undefined;
+  /** Take only this slot. */
+  slot?: string | undefined;
+  /** Take what is named even if work is lost with it. */
+  force?: boolean | undefined;
+  /** Gets the list, and says whether to go ahead. Without it, nothing is removed. */
+  confirm?: ((listed: Cleaning) => boolean | Promise<boolean>) | undefined;
+}
+
+export interface Cleaning {
+  /** Until it is, `taken` is only what would be. */
+  isDone: boolean;
+  taken: Leftover[];
+  kept: Leftover[];
+  warnings: { text: string; output?: string | undefined }[];
+}
+
+export async function clean(repo: Repository, ledger: Ledger | undefined, options: CleanOptions): Promise<Cleaning> {
+  const { run, slot, force, confirm } = options;
+  if (force && run === undefined && slot === undefined) {
+    throw new UserError({
+      code: "usage",
+      problem: "--force gives up work, so it needs a name.",
+      fix: "Use: autobuild clean --run ID --force, or autobuild clean SLOT --force",
+    });
+  }
+  const warnings: Cleaning["warnings"] = [];
+  if (!ledger) {
+    if (run !== undefined || slot !== undefined) throw unknownName(run ? "run" : "slot", run ?? slot ?? "", []);
+    return { isDone: false, taken: [], kept: [], warnings };
+  }
+  const folders = [...ledger.slots().keys()].filter((folder) => !hostOf(folder));
+  const current = await currentPools(repo, ledger);
+  const others = new Set(folders.filter((folder) => belongsToAnother(folder, repo.commonDir)).map(dirname));
+  const pools = [...new Set([...current.keys(), ...folders.map(dirname).filter((pool) => !others.has(pool))])];
+  const warn: Sweep["warn"] = (text, output) => void warnings.push({ text, output });
+  const sweep = { repo, ledger, pools, current, listedAt: Date.now(), warn };
+
+  const candidates = await findCandidates(sweep, options);
+  const those = (isTaken: boolean): Leftover[] =>
+    candidates.filter(({ take }) => Boolean(take) === isTaken).map(({ take: _, ...leftover }) => leftover);
+  const listed = { isDone: false, taken: those(true), kept: those(false), warnings };
+  if (listed.taken.length === 0 || !(await confirm?.(listed))) return listed;
+
+  for (const candidate of candidates) {
+    const why = await candidate.take?.().catch(describeFailure);
+    if (why) Object.assign(candidate, { why, take: undefined, isLate: true });
+  }
+  removeEarlierPools(sweep);
+  return { isDone: true, taken: those(true), kept: those(false), warnings };
+}
+
+/** Slots come first: their work is saved in their runs' pins. */
+async function findCandidates(sweep: Sweep, options: CleanOptions): Promise<Candidate[]> {
+  const [runs, slots] = [sweep.ledger.runs(), [...sweep.ledger.slots()].filter(([folder]) => !hostOf(folder))];
+  const pick = (kind: "run" | "slot", names: string[]): string | undefined =>
+    options[kind] === undefined ? undefined : pickName(kind, options[kind], names);
+  const ids = runs.map(({ id }) => id);
+  const lost = sweep.ledger.runFolders("lost");
+  const run = pick("run", [...ids, ...lost]);
+  const slot = pick(
+    "slot",
+    slots.map(([folder]) => slotName(sweep, folder)),
+  );
+  const isAll = run === undefined && slot === undefined;
+  const insistence: Insistence = isAll ? "none" : options.force ? "force" : "name";
+  const ofRuns: Candidate[] = [];
+  for (const record of runs.filter(({ id }) => isAll || id === run))
+    ofRuns.push(...(await runCandidates(sweep, { record, runs }, insistence)));
+  return [
+    ...slots
+      .filter(
+        ([at, { tenant }]) => isAll || slotName(sweep, at) === slot || (run && tenant?.ref.startsWith(refsOf(run))),
+      )
+      .map(([folder, record]) => slotCandidate(sweep, folder, record, insistence)),
+    ...ofRuns,
+    ...lost.filter((id) => isAll || id === run).map((id) => lostRunCandidate(sweep, id, insistence)),
+  ];
+}
+
+/** No run reads the notes in an earlier pool, so they go with its last slot. */
+function removeEarlierPools({ ledger, pools, current }: Sweep): void {
+  const inUse = new Set([...ledger.slots().keys()].map(dirname));
+  for (const pool of pools.filter((each) => !current.has(each) && !inUse.has(each))) {
+    for (const { id } of ledger.runs()) notesOf([pool], id).forEach(remove);
+    removeIfHollow(pool);
+  }
+}
+
+/** One thing that will not go, such as files that a container made as root, must not keep the rest. */
+function describeFailure(error: unknown): string {
+  if (!(error instanceof GitError || (error instanceof Error && "code" in error))) throw error;
+  return `it could not be removed: ${firstLine(error.message)}`;
+}

@@ -1,0 +1,120 @@
+import { existsSync, readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { plural } from "../../../../briefs/common/text.js";
+import { endLaunch } from "../../../../runners/process/launch.js";
+import { deleteRefs, listRefs } from "../../../base/git/own-refs.js";
+import { refsOf } from "../../../base/git/refs.js";
+import type { RunRecord } from "../../../base/ledger/records.js";
+import { isLocked, tryLock } from "../../../base/storage/lock.js";
+import { remove } from "../../../work/worktrees/remove.js";
+import { reposOf } from "../run-repositories.js";
+import { type Candidate, type Hold, holds, type Insistence, overrulingCommand, sizeOf } from "./leftover.js";
+import { holdOnRun } from "./retirement.js";
+import type { Sweep } from "./sweep.js";
+
+const LIVE: Hold = { why: "it is live", yieldsTo: "nothing" };
+const UNMERGED_PART = /^(.+\/\d+)-(ignored|git-\w+)$/;
+const IN_SLOT = "a slot still has its work";
+const LOST: Hold = { why: "the ledger has lost it, and its pins may hold work", yieldsTo: "force" };
+
+/** The run as a whole or, if it is finished but still of use, only its logs. */
+export async function runCandidates(
+  sweep: Sweep,
+  { record, runs }: { record: RunRecord; runs: RunRecord[] },
+  insistence: Insistence,
+): Promise<Candidate[]> {
+  const { id } = record;
+  const run = sweep.ledger.of(id);
+  const hold = isLocked(run.lockPath) ? LIVE : await holdOnRun(sweep, record, runs);
+  const bytes = sizeOf([run.folder, ...notesOf(sweep.pools, id)]);
+  const pins = sweep.repo.pins.names(refsOf(id));
+  const loss = hold?.why ?? "finished";
+  if (!holds(hold, insistence)) {
+    const why = `${loss}; ${plural(pins.length, "pin")}, logs and undo go`;
+    return [{ kind: "run", name: id, bytes, why, take: () => ifUnchanged(sweep, id, () => retire(sweep, id)) }];
+  }
+  const kept = {
+    kind: "run",
+    name: id,
+    bytes,
+    why: hold.why,
+    command: overrulingCommand(hold, `--run ${id}`),
+  } as const;
+  if (hold.yieldsTo !== "name") return [kept];
+
+  // The tip's pin keeps every landing, which is all that `undo`, `diff` and a rerun need.
+  const merged = new Set(run.lines().flatMap(({ spec, line }) => (line.state === "merged" ? spec.id : [])));
+  const start = `${refsOf(id)}lines/`;
+  // What an attempt left outside its snapshot was never merged, and is found by way of that snapshot.
+  const withMore = new Set(pins.flatMap((pin) => UNMERGED_PART.exec(pin)?.[1] ?? []));
+  const snapshots = pins
+    .filter((pin) => pin.startsWith(start) && merged.has(dirname(pin.slice(start.length))))
+    .filter((pin) => !withMore.has(pin) && !UNMERGED_PART.test(pin));
+  const paths = [join(run.folder, "lines"), join(run.folder, "output.log"), ...notesOf(sweep.pools, id)].filter(
+    existsSync,
+  );
+  if (snapshots.length + paths.length === 0) return [kept];
+  const trim = async (): Promise<undefined> => {
+    await sweep.repo.pins.remove(snapshots);
+    paths.forEach(remove);
+  };
+  const why =
+    snapshots.length > 0 ? `logs, briefs, notes and ${plural(snapshots.length, "snapshot")}` : "logs, briefs and notes";
+  const logs = { kind: "logs", name: id, bytes: sizeOf(paths), why, take: () => ifUnchanged(sweep, id, trim) } as const;
+  return [logs, { ...kept, bytes: bytes - logs.bytes }];
+}
+
+/** A run that only a lost ledger knew. Nothing tells whether its work was delivered. */
+export function lostRunCandidate(sweep: Sweep, id: string, insistence: Insistence): Candidate {
+  const paths = [...notesOf(sweep.pools, id), sweep.ledger.lostFolder(id)];
+  const found = { kind: "run", name: id, bytes: sizeOf(paths), why: LOST.why } as const;
+  if (holds(LOST, insistence)) return { ...found, command: overrulingCommand(LOST, `--run ${id}`) };
+  const take = async (): Promise<string | undefined> => {
+    if (isInSlot(sweep, id)) return IN_SLOT;
+    await sweep.repo.pins.remove([refsOf(id)]);
+    paths.forEach(remove);
+    return undefined;
+  };
+  return { ...found, take };
+}
+
+function isInSlot({ ledger }: Sweep, id: string): boolean {
+  return [...ledger.slots().values()].some(({ tenant }) => tenant?.ref.startsWith(refsOf(id)));
+}
+
+export function notesOf(pools: string[], run: string): string[] {
+  return pools.flatMap((pool) => ["notes", "verdicts"].map((kind) => join(pool, kind, run)));
+}
+
+/** A question may have been open for hours, so the run is looked at again under its lock. */
+async function ifUnchanged(
+  sweep: Sweep,
+  id: string,
+  work: () => Promise<string | undefined>,
+): Promise<string | undefined> {
+  const run = sweep.ledger.of(id);
+  const lock = tryLock(run.lockPath);
+  if (!lock) return LIVE.why;
+  try {
+    return (run.lastEvent()?.at ?? 0) > sweep.listedAt ? "it has been used since it was listed" : await work();
+  } finally {
+    lock.release();
+  }
+}
+
+/** The rows go late, so that a `clean` that is cut short finds the rest again. */
+async function retire(sweep: Sweep, id: string): Promise<string | undefined> {
+  const { ledger, pools } = sweep;
+  const { folder } = ledger.of(id);
+  if (isInSlot(sweep, id)) return IN_SLOT;
+  const notifiers = join(folder, "notifiers");
+  for (const name of existsSync(notifiers) ? readdirSync(notifiers) : []) await endLaunch(join(notifiers, name));
+  for (const [repo] of await reposOf(sweep.repo, ledger.of(id).record())) {
+    await repo.pins.remove([refsOf(id)]);
+    await deleteRefs(repo, [...(await listRefs(repo, refsOf(id))).keys()]);
+  }
+  [...notesOf(pools, id), join(folder, "lines")].forEach(remove);
+  ledger.forgetRun(id);
+  remove(folder);
+  return undefined;
+}

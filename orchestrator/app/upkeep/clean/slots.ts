@@ -1,0 +1,89 @@
+import { lstatSync, readdirSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { refsOf } from "../../../base/git/refs.js";
+import type { SlotRecord } from "../../../base/ledger/slot-record.js";
+import { isLocked, tryLock } from "../../../base/storage/lock.js";
+import { remove } from "../../../work/worktrees/remove.js";
+import { describeSetAside, removeOrSetAside } from "../../../work/worktrees/set-aside.js";
+import { hostOf, type Neighbour } from "../../../work/worktrees/siblings.js";
+import { Slot, slotLockPath } from "../../../work/worktrees/slot.js";
+import { belongsToAnother, worktreeEntries } from "./checkouts.js";
+import { type Candidate, type Hold, holds, type Insistence, overrulingCommand, sizeOf } from "./leftover.js";
+import type { Sweep } from "./sweep.js";
+import { furnishingFor } from "./teardown.js";
+
+const IN_USE: Hold = { why: "it is in use", yieldsTo: "nothing" };
+const UNSAVED: Hold = { why: "it has changes that no snapshot can hold", yieldsTo: "force" };
+
+/** A slot of an earlier pool has that pool's name before its own. */
+export function slotName({ pools }: Sweep, folder: string): string {
+  return dirname(folder) === pools[0] ? basename(folder) : join(basename(dirname(folder)), basename(folder));
+}
+
+export function slotCandidate(sweep: Sweep, folder: string, record: SlotRecord, insistence: Insistence): Candidate {
+  const name = slotName(sweep, folder);
+  if (belongsToAnother(folder, sweep.repo.commonDir)) {
+    const take = async (): Promise<undefined> => void sweep.ledger.forgetSlot(folder);
+    return { kind: "slot", name, bytes: 0, why: "another repository's; only our note of it goes", take };
+  }
+  const found = { kind: "slot", name, bytes: sizeOf([folder, `${folder}.d`]) } as const;
+  const hold = isLocked(slotLockPath(folder)) ? IN_USE : holdOnSlot(sweep, record);
+  const loss = hold?.why;
+  if (holds(hold, insistence)) return { ...found, why: hold.why, command: overrulingCommand(hold, name) };
+  const state = sweep.current.has(dirname(folder)) ? "idle" : "left behind by a move";
+  const why = loss ?? (record.tenant ? "a killed session's; its work is saved first" : state);
+  return { ...found, why, take: () => takeSlot(sweep, folder, insistence) };
+}
+
+function holdOnSlot({ ledger }: Sweep, { tenant, keptFor }: SlotRecord): Hold | undefined {
+  const run = tenant && ledger.runs().find(({ id }) => tenant.ref.startsWith(refsOf(id)));
+  if (run && isLocked(ledger.of(run.id).lockPath)) return { why: `${run.id} is live`, yieldsTo: "nothing" };
+  if (keptFor === "claim") return { why: "a person has claimed it", yieldsTo: "force" };
+  return keptFor && UNSAVED;
+}
+
+async function takeSlot(sweep: Sweep, folder: string, insistence: Insistence): Promise<string | undefined> {
+  const { ledger, current } = sweep;
+  const [repo = sweep.repo, ...beside] = current.get(dirname(folder)) ?? [];
+  // Nothing is checked out here, so no tip is needed.
+  const neighbours = (): Neighbour[] =>
+    beside.map((other) => ({ slotConfig: furnishingFor({ ...sweep, repo: other }), tip: "" }));
+  const slotConfig = { ...furnishingFor({ ...sweep, repo }), neighbours };
+  const lock = tryLock(slotLockPath(folder));
+  if (!lock) return IN_USE.why;
+  const record = ledger.slots().get(folder);
+  const hold = record && holdOnSlot(sweep, record);
+  if (holds(hold, insistence)) {
+    lock.release();
+    return hold.why;
+  }
+  const slot = new Slot(slotConfig, folder, lock, record);
+  try {
+    // A snapshot or a teardown there would work on whatever the link leads to.
+    for (const path of [folder, slot.path])
+      if (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) remove(path);
+    await slot.reclaim();
+    if (slot.isKept && insistence !== "force") return UNSAVED.why;
+    // The first saves what can be saved; the next gives up the rest.
+    while (slot.isKept) await slot.snapshot();
+    await slot.reclaim();
+
+    // Its index goes before its files, so that a slot that is half removed is never taken for a warm one.
+    const own = readdirSync(`${folder}.d`).map((name) => join(`${folder}.d`, name));
+    const entries = [...worktreeEntries(folder), join(repo.commonDir, "worktrees", slot.name)];
+    // Another process may have the lock's file open, and must not end up locking a different one.
+    const asides = [
+      slot.files.index,
+      ...own.filter((path) => path !== slotLockPath(folder)),
+      ...entries,
+      folder,
+    ].flatMap((path) => removeOrSetAside(path, `${folder}.d`) ?? []);
+    // Its record stays, so that the next `clean` lists what is left.
+    if (asides.length > 0) return describeSetAside(asides);
+    for (const each of ledger.slots().keys()) if ((hostOf(each) ?? each) === folder) ledger.forgetSlot(each);
+    if (!current.has(dirname(folder))) remove(`${folder}.d`);
+    return undefined;
+  } finally {
+    await slot.giveBack();
+  }
+}

@@ -1,0 +1,43 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { UserError } from "../../../briefs/common/user-error.js";
+import { ENTRY_FILE, worktreeEntryOf } from "../../../runners/guard/worktree-entry.js";
+import { runGit } from "./run-git.js";
+
+/** Real, absolute paths. */
+export interface Location {
+  /** The top of the user's checkout. */
+  root: string;
+  gitDir: string;
+  /** What all of the repository's worktrees share. */
+  commonDir: string;
+  /** In a slot, git by itself finds a private folder in place of `gitDir`. */
+  isSlot?: boolean;
+}
+
+export async function locate(cwd: string): Promise<Location> {
+  if (!existsSync(cwd) || !statSync(cwd).isDirectory()) {
+    throw new UserError({ code: "no-folder", problem: `${cwd} is not a folder.`, fix: "Check the path after -C." });
+  }
+  const { exitCode, stdout, stderr } = await runGit(
+    ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir"],
+    { cwd, allow: [128] },
+  );
+  const [root, gitDir, commonDir] = stdout.split("\n");
+  if (exitCode === 0 && root && gitDir && commonDir) {
+    const entry = existsSync(join(gitDir, ENTRY_FILE)) ? worktreeEntryOf(root) : undefined;
+    if (entry && existsSync(entry)) {
+      const shared = realpathSync(join(entry, "../.."));
+      return { root: realpathSync(root), gitDir: realpathSync(entry), commonDir: shared, isSlot: true };
+    }
+    return { root: realpathSync(root), gitDir: realpathSync(gitDir), commonDir: realpathSync(commonDir) };
+  }
+  const isOutside = /not a git repository|must be run in a work tree/.test(stderr);
+  throw new UserError({
+    code: "no-repository",
+    problem: isOutside ? `${cwd} is not inside a git checkout.` : `git cannot open ${cwd}: ${stderr.trim()}`,
+    fix: isOutside
+      ? "Go to your project's folder, name it with -C DIR, or run `git init` here."
+      : "Mend that, so that `git status` works here.",
+  });
+}

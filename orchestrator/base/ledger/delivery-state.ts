@@ -1,0 +1,67 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { DeliveryMode, Settings } from "../../../briefs/settings/settings.js";
+import { branchName } from "../git/refs.js";
+import { placesOf } from "./places.js";
+import type { DeliveryProblem, RunRecord } from "./records.js";
+
+export type CommitMode = Exclude<DeliveryMode, "files">;
+
+/** Whether the user has everything that has landed, in the way that the run delivers. */
+export function isDelivered({ delivered, landings, settings }: RunRecord): boolean {
+  // A team's landings are pushed as they are made.
+  if (settings.team) return true;
+  const last = delivered[settings.deliver];
+  return (last?.landings ?? 0) === landings && !last?.isIncomplete;
+}
+
+/** What the working files are known to have: the base of the next three-way merge into them. */
+export function filesBase({ delivered, origin }: RunRecord): string {
+  return delivered.files?.commit ?? origin.baseline;
+}
+
+/** The files that were delivered with conflict markers, and that the user has not resolved yet. */
+export function stillMarked({ marked = [], checkout }: RunRecord): string[] {
+  return marked.filter((path) => {
+    try {
+      return /^<{7,} /m.test(readFileSync(join(checkout, path), "latin1"));
+    } catch {
+      return false;
+    }
+  });
+}
+
+export function targetRef({ id, origin, settings }: RunRecord, mode: CommitMode): string {
+  return mode === "commit" ? (origin.branch ?? "HEAD") : `refs/heads/${settings.branch ?? `autobuild/${id}`}`;
+}
+
+/** Where to read the head that the next commits go on: for a branch that is pushed, the remote's. */
+export function headRef(record: RunRecord, mode: CommitMode): string {
+  const ref = targetRef(record, mode);
+  return mode === "pr" || record.settings.team ? `refs/remotes/${remoteOf(record.settings)}/${branchName(ref)}` : ref;
+}
+
+export function remoteOf({ team }: Settings): string {
+  return team?.remote ?? "origin";
+}
+
+export function isAllDelivered(record: RunRecord): boolean {
+  return placesOf(record).every(([, place]) => isDelivered(place) && !owesPullRequest(place));
+}
+
+function owesPullRequest({ settings, landings, pullRequest }: RunRecord): boolean {
+  return settings.deliver === "pr" && (pullRequest?.held !== undefined || (pullRequest?.landings ?? 0) !== landings);
+}
+
+export function pullRequestsOf(record: RunRecord): string[] {
+  return placesOf(record).flatMap(([, { pullRequest }]) => pullRequest?.url ?? []);
+}
+
+/** The first delivery that is held, in any of the run's repositories. */
+export function heldIn(record: RunRecord): DeliveryProblem | undefined {
+  const heldOf = ({ held, settings, pullRequest }: RunRecord): DeliveryProblem | undefined =>
+    held ?? (settings.deliver === "pr" ? pullRequest?.held : undefined);
+  const [name, first = record] = placesOf(record).find(([, place]) => heldOf(place)) ?? [];
+  const held = heldOf(first);
+  return held && name ? { ...held, reason: `in ${name}, ${held.reason}` } : held;
+}

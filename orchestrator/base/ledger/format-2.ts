@@ -1,0 +1,63 @@
+// The step from format 1 to 2. It spells out the shapes and defaults of its time, so that it outlives their changes.
+
+import type { Sqlite } from "../storage/sqlite.js";
+
+const DEFAULT_KEEP = JSON.stringify([
+  "target/",
+  ".gradle/",
+  ".turbo/",
+  "**/.next/cache/",
+  "**/node_modules/.cache/",
+  ".eslintcache",
+  ".mypy_cache/",
+  ".ruff_cache/",
+]);
+
+interface StoredPlace {
+  settings: { setup: unknown[]; keep?: string[] };
+  repos?: Record<string, StoredPlace>;
+}
+
+interface StoredLine {
+  state: string;
+  words: unknown[];
+  wordsMerged?: number;
+  dropReason?: unknown;
+  work?: unknown;
+  verified?: unknown;
+}
+
+/** `old_refs` lists the runs whose refs are still to become pins, which takes git. */
+export const FORMAT_2_TABLES = `
+  CREATE TABLE IF NOT EXISTS failures (run TEXT, command TEXT, tree TEXT, lines TEXT NOT NULL,
+    intermittent INTEGER NOT NULL, PRIMARY KEY (run, command, tree)) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS old_refs (run TEXT PRIMARY KEY) WITHOUT ROWID;`;
+
+export function rewriteForFormat2(db: Sqlite): void {
+  rewrite<StoredPlace>(db, "runs", (record) => {
+    for (const { settings } of [record, ...Object.values(record.repos ?? {})]) {
+      settings.setup = settings.setup.map((run) => (typeof run === "string" ? { run } : run));
+      if (JSON.stringify(settings.keep) === DEFAULT_KEEP) delete settings.keep;
+    }
+  });
+  // Only a follow-up was dropped: the line's own work is still in the tip.
+  rewrite<StoredLine>(db, "lines", (line) => {
+    if (line.state !== "dropped" || line.wordsMerged === undefined) return;
+    const cleared = { dropReason: undefined, work: undefined, verified: undefined };
+    Object.assign(line, { ...cleared, state: "merged", words: line.words.slice(0, line.wordsMerged) });
+  });
+  // Those passes came from slots that could be stale.
+  db.exec("DELETE FROM passes WHERE NOT flaky");
+  db.exec("INSERT INTO old_refs SELECT id FROM runs");
+  // An earlier release reads the format only when it opens the ledger, and its page or MCP server may have it open.
+  db.exec(`CREATE TRIGGER refuse_format_1 BEFORE INSERT ON runs WHEN json_type(NEW.data, '$.settings.setup[0]') = 'text'
+    BEGIN SELECT RAISE(ABORT, 'A newer autobuild has upgraded the ledger. Start this program again.'); END`);
+}
+
+function rewrite<Row>(db: Sqlite, table: string, change: (row: Row) => void): void {
+  for (const { at, data } of db.all<{ at: number; data: string }>(`SELECT rowid AS at, data FROM ${table}`)) {
+    const row = db.parse<Row>(data);
+    change(row);
+    db.run(`UPDATE ${table} SET data = ? WHERE rowid = ?`, JSON.stringify(row), at);
+  }
+}

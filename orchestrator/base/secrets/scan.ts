@@ -1,0 +1,45 @@
+import { together } from "../../../briefs/common/together.js";
+import { looksRandom, passwordsIn } from "../../../runners/secret-values.js";
+import { KeyLines } from "./key-lines.js";
+
+export interface Secret {
+  /** What kind it is, or the name that it goes by. Safe to show. */
+  name: string;
+  value: string;
+}
+
+/** Every secret that the scanner knows holds a long token or a URL's password. Most text has neither. */
+const MAY_HOLD_SECRET = /[\w+/-]{20}|:\/\/\S+@/;
+/** A password for a service on the same machine, or at a sample's host, is a project's convention, and guards nothing. */
+export const LOCAL_URL =
+  /^[\w+:]+:\/\/[^@]*@(127\.0\.0\.1|0\.0\.0\.0|\[::1\]|host\.docker\.internal|([\w-]+\.)*(invalid|test|example(\.com|\.org)?)|[\w-]+)(?![\w.-])/;
+const URL_WITH_PASSWORD = /\b[a-z][\w+]{1,20}:\/\/[^\s:/@]{0,100}:[\w%.~!*+=-]{1,200}@[\w.-]+/gi;
+
+/** The credentials in a text, as secretlint's recommended rules find them. */
+export async function scanForSecrets(content: string): Promise<Secret[]> {
+  if (!MAY_HOLD_SECRET.test(content)) return [];
+  const [{ lintSource }, preset] = await together([
+    import("@secretlint/core"),
+    import("@secretlint/secretlint-rule-preset-recommend"),
+  ]);
+  // That rule lets a comment in the text switch the scan off.
+  const rules = preset.rules.filter(({ meta }) => !meta.id.endsWith("filter-comments"));
+  const { messages } = await lintSource({
+    source: { content, filePath: "text.txt", ext: ".txt", contentType: "text" },
+    options: { noPhysicFilePath: true, config: { rules: rules.map((rule) => ({ id: rule.meta.id, rule })) } },
+  });
+  const found = messages.flatMap(({ messageId, data, range }) => {
+    const quoted = Object.values(data ?? {}).find((value) => typeof value === "string" && content.includes(value));
+    const value = typeof quoted === "string" ? quoted : content.slice(...range);
+    return LOCAL_URL.test(value) ? [] : [{ name: messageId, value }];
+  });
+  // The rules know the URLs of a few services only.
+  for (const value of content.match(URL_WITH_PASSWORD) ?? []) {
+    const isNew = !found.some((secret) => secret.value.includes(value) || value.includes(secret.value));
+    if (isNew && !LOCAL_URL.test(value) && passwordsIn(value).some(looksRandom))
+      found.push({ name: "a password in a URL", value });
+  }
+  // The rules pass over a key that is short, as Ed25519's are, cut off, or in a diff.
+  const keyLines = new KeyLines().in(content).filter((line) => !found.some(({ value }) => value.includes(line)));
+  return keyLines.length > 0 ? [...found, { name: "PrivateKey", value: keyLines.join("\n") }] : found;
+}

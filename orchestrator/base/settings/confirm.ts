@@ -1,0 +1,53 @@
+import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { UserError } from "../../../briefs/common/user-error.js";
+import type { DetectedCommands } from "../detection/detect.js";
+import { commandsYaml } from "./commands-yaml.js";
+import type { LoadedSettings } from "./load.js";
+
+export interface Confirmation {
+  loaded: Pick<LoadedSettings, "detected" | "outsideServices">;
+  /** This clone's own folder. It need not exist. */
+  stateFolder: string;
+  yes: boolean;
+  /** Set only on a terminal. */
+  ask?: ((commands: DetectedCommands, outsideServices: string[]) => Promise<boolean>) | undefined;
+}
+
+/** Resolves when the detected commands may run. */
+export async function confirmDetected({ loaded, stateFolder, yes, ask }: Confirmation): Promise<void> {
+  const { detected, outsideServices } = loaded;
+  // One command a line, only ever appended to, so that two runs cannot undo each other's answer.
+  const record = join(stateFolder, "confirmed-commands");
+  const confirmed = existsSync(record) ? readFileSync(record, "utf8").split("\n") : [];
+  const unconfirmed = [...detected.verify, ...detected.setup].filter((command) => !confirmed.includes(command));
+  if (unconfirmed.length === 0) return;
+
+  if (!yes) {
+    if (!ask && outsideServices.length === 0) return;
+    if (!ask) throw unattended(loaded);
+    if (!(await ask(detected, outsideServices))) throw declined(detected);
+  }
+  mkdirSync(stateFolder, { recursive: true });
+  appendFileSync(record, `${unconfirmed.join("\n")}\n`);
+}
+
+function unattended({ detected, outsideServices }: Confirmation["loaded"]): UserError {
+  return new UserError({
+    code: "unconfirmed-commands",
+    problem: `The detected commands are not confirmed, and they could reach outside services: ${outsideServices.join(", ")}.`,
+    fix: `If they are safe to run, pass --yes, or put this in autobuild.yaml:\n\n${yamlOf(detected)}`,
+  });
+}
+
+function declined(detected: DetectedCommands): UserError {
+  return new UserError({
+    code: "declined-commands",
+    problem: "You declined the detected commands, so nothing was started.",
+    fix: `Put the right ones in autobuild.yaml ([] means none). These were detected:\n\n${yamlOf(detected)}`,
+  });
+}
+
+function yamlOf({ verify, setup }: DetectedCommands): string {
+  return `${commandsYaml("verify", verify)}${commandsYaml("setup", setup)}`.trimEnd();
+}

@@ -1,0 +1,77 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { UserError } from "../../../briefs/common/user-error.js";
+import { readYaml } from "../../../briefs/reading/read-yaml.js";
+import { type Source, validate } from "../../../briefs/reading/validate.js";
+import { type CheckedLayer, SettingsFile, type SettingsLayer } from "../../../briefs/settings/settings-schema.js";
+
+export interface Layers {
+  /** The user's checkout. */
+  root: string;
+  plan?: { path: string; settings: SettingsLayer } | undefined;
+  /** As they came from the command line. */
+  flags: SettingsLayer;
+  env: NodeJS.ProcessEnv;
+}
+
+export const PROJECT_FILE = "autobuild.yaml";
+
+/** The user's file, the project's file, the plan and the flags, checked and merged. Later wins. */
+export function mergeLayers({ root, plan, flags, env }: Layers): CheckedLayer {
+  const home = env.HOME || homedir();
+  const files = [join(env.XDG_CONFIG_HOME || join(home, ".config"), "autobuild/config.yaml"), join(root, PROJECT_FILE)];
+  const read = (source: Source, folder: string): CheckedLayer =>
+    withPathsResolved(validate(SettingsFile, source), folder, home);
+  return [
+    ...files.filter(settingsFileExists).map((path) => read(readYaml(path), dirname(path))),
+    plan ? read({ data: plan.settings, placeOf: () => plan.path }, dirname(resolve(root, plan.path))) : {},
+    read({ data: flags, placeOf: ([key]) => flagFor(String(key)) }, root),
+  ].reduce(overlay);
+}
+
+/** Refuses a `.yml` in its place, which would be passed over in silence. */
+export function settingsFileExists(path: string): boolean {
+  if (existsSync(path)) return true;
+  const misnamed = path.replace(/\.yaml$/, ".yml");
+  if (!existsSync(misnamed)) return false;
+  throw new UserError({
+    code: "misnamed-settings",
+    problem: `${misnamed} is not read: the name must end in .yaml.`,
+    fix: `Rename it to ${path}.`,
+  });
+}
+
+function flagFor(key: string): string {
+  return `--${key.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
+}
+
+function withPathsResolved(layer: CheckedLayer, folder: string, home: string): CheckedLayer {
+  for (const runner of Object.values(layer.runners ?? {})) {
+    const command = runner.command ?? runner.acp ?? [];
+    const [program = ""] = command;
+    if (program.startsWith("~/")) command[0] = join(home, program.slice(2));
+    else if (program.includes("/")) command[0] = resolve(folder, program);
+  }
+  for (const repo of Object.values(layer.repos ?? {})) {
+    repo.path = repo.path.startsWith("~/") ? join(home, repo.path.slice(2)) : resolve(folder, repo.path);
+  }
+  return layer;
+}
+
+function overlay(earlier: CheckedLayer, later: CheckedLayer): CheckedLayer {
+  return {
+    ...earlier,
+    ...later,
+    runners: overlayEntries(earlier.runners, later.runners),
+    regenerate: overlayEntries(earlier.regenerate, later.regenerate),
+  };
+}
+
+/** Mappings merge by key. The later entries come first, so that their globs are tried first. */
+export function overlayEntries<Value>(
+  earlier: Record<string, Value> = {},
+  later: Record<string, Value> = {},
+): Record<string, Value> {
+  return { ...later, ...earlier, ...later };
+}

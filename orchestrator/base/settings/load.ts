@@ -1,0 +1,114 @@
+import { existsSync, realpathSync } from "node:fs";
+import { relative, resolve } from "node:path";
+import { durationMs } from "../../../briefs/common/duration.js";
+import { literalGlob } from "../../../briefs/common/globs.js";
+import { UserError } from "../../../briefs/common/user-error.js";
+import type { Settings } from "../../../briefs/settings/settings.js";
+import { budgetOf, type SettingsLayer } from "../../../briefs/settings/settings-schema.js";
+import { type DetectedCommands, detectCommands } from "../detection/detect.js";
+import { findOutsideServices } from "../detection/outside-services.js";
+import { RootFiles } from "../detection/root-files.js";
+import {
+  allowedCommands,
+  DEFAULT_BUDGET_USD,
+  DEFAULT_IDLE,
+  DEFAULT_TIMEOUT,
+  DEFAULTS,
+  LOCKFILE_COMMANDS,
+  RESERVED,
+  worktreeIncludes,
+} from "./defaults.js";
+import { type Layers, mergeLayers, overlayEntries } from "./layers.js";
+
+export interface SettingsRequest extends Layers {
+  /** Asked only when no layer names a runner. */
+  defaultRunner: () => string | undefined;
+}
+
+export interface LoadedSettings {
+  settings: Settings;
+  /** Apart, since settings are stored, and a webhook's address is a secret. */
+  notify: string | undefined;
+  /** The commands in use that came from detection. */
+  detected: DetectedCommands;
+  /** What those commands could reach outside a worktree. Empty when there are none. */
+  outsideServices: string[];
+}
+
+export function loadSettings(request: SettingsRequest): LoadedSettings {
+  const { root, plan, flags, env, defaultRunner } = request;
+  const { timeout = DEFAULT_TIMEOUT, idle = DEFAULT_IDLE, budget, notify, ...written } = mergeLayers(request);
+  const deliver = written.deliver ?? (plan ? "branch" : "files");
+  if (deliver === "files") refuseBranchFlags(flags);
+
+  const project = new RootFiles(root);
+  const found = written.verify && written.setup ? { verify: [], setup: [] } : detectCommands(project);
+  const detected = { verify: written.verify ? [] : found.verify, setup: written.setup ? [] : found.setup };
+  const verify = written.verify ?? detected.verify.map((run) => ({ run }));
+  const setup = written.setup ?? detected.setup.map((run) => ({ run }));
+  const allow = [
+    ...allowedCommands(
+      project,
+      [...verify, ...setup].map(({ run }) => run),
+    ),
+    ...(written.allow ?? []),
+  ];
+
+  const settings: Settings = {
+    ...DEFAULTS,
+    runners: {},
+    fallback: [],
+    repos: {},
+    teardown: [],
+    passEnv: [],
+    ...written,
+    runner: written.runner ?? [defaultRunner() ?? refuseNoRunner()],
+    verify,
+    setup,
+    ...(!written.setup && setup.length === 0 && { detectsSetup: true }),
+    copy: written.copy ?? worktreeIncludes(project),
+    deliver,
+    timeoutMs: durationMs(timeout) as number,
+    idleMs: durationMs(idle) as number,
+    budgetUsd: budgetOf(budget ?? DEFAULT_BUDGET_USD) ?? null,
+    isBudgetSet: budget !== undefined,
+    allow: [...new Set(allow)],
+    reserved: [...(written.reserved ?? RESERVED), ...(plan ? globsFor(plan.path, root) : [])],
+    regenerate: overlayEntries(LOCKFILE_COMMANDS, written.regenerate),
+  };
+  const usesDetection = detected.verify.length + detected.setup.length > 0;
+  return { settings, notify, detected, outsideServices: usesDetection ? findOutsideServices(project, env) : [] };
+}
+
+/** A glob for just this file, or none if it is outside the checkout. */
+export function globsFor(file: string, root: string): string[] {
+  const path = resolve(root, file);
+  const inside = existsSync(path) ? relative(realpathSync(root), realpathSync(path)) : relative(root, path);
+  return inside.startsWith("../") ? [] : [literalGlob(inside)];
+}
+
+function refuseBranchFlags(flags: SettingsLayer): void {
+  const flag = (["base", "branch"] as const).find((key) => flags[key] !== undefined);
+  if (!flag) return;
+  throw new UserError({
+    code: "conflicting-flags",
+    problem: `--${flag} does not go with "deliver: files", which starts from your checkout and writes into it.`,
+    fix: `Add --deliver branch, or leave out --${flag}.`,
+  });
+}
+
+function refuseNoRunner(): never {
+  throw new UserError({
+    code: "no-runner",
+    problem: "No agent CLI was found on PATH, and no runner is set.",
+    fix: [
+      "Install one and log in to it:",
+      "  npm install -g @anthropic-ai/claude-code",
+      "  npm install -g @openai/codex",
+      "  npm install -g @google/gemini-cli",
+      "Or name any program in autobuild.yaml:",
+      "  runner: mine",
+      "  runners: {mine: {command: [./agent.sh]}}",
+    ].join("\n"),
+  });
+}

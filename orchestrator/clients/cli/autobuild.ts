@@ -1,0 +1,43 @@
+#!/usr/bin/env node
+import { CommanderError } from "commander";
+import { UserError } from "../../../briefs/common/user-error.js";
+import { Interrupted, paint, plain, printJson } from "../terminal.js";
+import { createProgram } from "./program.js";
+
+// A closed pipe or terminal is no reason to drop the work.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+
+const program = createProgram();
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.exitCode = report(error);
+}
+
+function report(error: unknown): number {
+  if (error instanceof CommanderError && error.exitCode === 0) return 0;
+  // `help` with a word that is no command has listed the commands.
+  if (error instanceof CommanderError && error.code === "commander.help") return 2;
+  if (error instanceof Interrupted) {
+    process.stderr.write("\n");
+    return 130;
+  }
+  const known =
+    error instanceof CommanderError
+      ? new UserError({ code: "usage", problem: error.message.replace(/^error: /, ""), fix: usageFix(error) })
+      : error;
+  // Anything else is a fault of ours, and its stack trace is what a report needs.
+  if (!(known instanceof UserError)) throw error;
+  const { code, message, fix } = known;
+  process.stderr.write(`${paint(process.stderr).red("error:")} ${plain(message)}\n${plain(fix)}\n`);
+  if (program.opts().json) printJson({ error: { code, problem: message, fix } });
+  return 2;
+}
+
+function usageFix({ code, message }: CommanderError): string {
+  if (code === "commander.unknownOption" && /'-[^'=\s]*\s/.test(message))
+    return 'Text that starts with a dash goes last, after two dashes: autobuild -- "--json is missing"';
+  const quotes = code === "commander.excessArguments" ? "Put text of several words in quotes. " : "";
+  const command = program.commands.find((one) => one.name() === program.args[0]);
+  return `${quotes}See \`autobuild ${command ? `${command.name()} ` : ""}--help\`.`;
+}

@@ -1,0 +1,31 @@
+import { mkdtempSync, realpathSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { quote } from "shell-quote";
+import { createDemo } from "../../../index.js";
+import { isInteractive } from "../../terminal.js";
+import { withProject } from "../invocation.js";
+import type { Action } from "../program.js";
+import { drive, start } from "./driving.js";
+
+const PAUSE_MS = 400;
+
+export const demo: Action = async (flags) => {
+  const stream = flags.json ? process.stderr : process.stdout;
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "autobuild-demo-")));
+  const root = join(folder, "till");
+  await createDemo(root, isInteractive(stream) ? PAUSE_MS : 0);
+  // Its worktrees go with it, and nothing is left in the user's own state folder.
+  process.env.XDG_STATE_HOME = join(folder, "state");
+  const agent = flags.runner
+    ? `The agent is real: ${flags.runner}.`
+    : "The agent is a script, not a model, and makes mistakes on purpose.";
+  stream.write(`A small project with real tests, in ${root}\n${agent}\n\n`);
+
+  const inDemo = { ...flags, C: root, run: undefined };
+  const exitCode = await withProject(inDemo, async (project) =>
+    drive(inDemo, await start(project, inDemo, { plan: join(root, "plan.yaml") })),
+  );
+  stream.write(`\nThose commands work in the demo's folder: cd ${quote([root])}\n`);
+  return exitCode;
+};

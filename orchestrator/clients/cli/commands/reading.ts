@@ -1,0 +1,118 @@
+import { createReadStream, existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { plural } from "../../../../briefs/common/text.js";
+import { type Project, type Run, UserError } from "../../../index.js";
+import { paint, plain, print, printJson } from "../../terminal.js";
+import { withProject, withRun } from "../invocation.js";
+import type { Flags } from "../options.js";
+import { boardRows, runRows } from "../output/board.js";
+import { reportRows } from "../output/line-report.js";
+import { outlineRows } from "../output/outline.js";
+import type { Action } from "../program.js";
+
+const FOLLOW_MS = 200;
+
+function output<Data>(flags: Flags, data: Data, rows: (data: Data) => string[]): number {
+  if (flags.json) printJson(data);
+  else print(...rows(data));
+  return 0;
+}
+
+export const status: Action = (flags) =>
+  withProject(flags, async (project) => {
+    const run = await latestIfAny(project, flags);
+    await run?.refresh();
+    if (run) return output(flags, await run.statusWithBranch(), boardRows);
+    return output(flags, { run: null, tip: null, delivered: false, lines: [] }, () => runRows([], project.root));
+  });
+
+export const wait: Action = (flags) =>
+  withRun(flags, false, async (run) => {
+    const timeoutMs =
+      flags.timeout === undefined
+        ? undefined
+        : (await import("../../../../briefs/common/duration.js")).durationMs(String(flags.timeout));
+    if (flags.timeout !== undefined && !timeoutMs) {
+      throw new UserError({
+        code: "usage",
+        problem: `--timeout cannot be "${flags.timeout}".`,
+        fix: "Use a number with a unit, such as 90s or 45m.",
+      });
+    }
+    const waited = await run.wait(timeoutMs ? AbortSignal.timeout(timeoutMs) : undefined);
+    output(flags, waited, boardRows);
+    return waited.exitCode;
+  });
+
+export const runs: Action = (flags) =>
+  withProject(flags, async (project) => {
+    const listed = await project.list();
+    return output(flags, { runs: listed }, () => runRows(listed, project.root));
+  });
+
+export const show: Action = (flags, line) =>
+  withRun(flags, false, async (run) => {
+    await run.refresh();
+    return output(flags, run.show(line), reportRows);
+  });
+
+export const diff: Action = (flags, line) =>
+  withRun(flags, false, async (run) => {
+    if (flags.json) printJson({ run: run.id, diff: await run.diff(line) });
+    else if (!process.stdout.isTTY) process.stdout.write(await run.patch(line));
+    else print(colourDiff(plain(await run.diff(line)).trimEnd()) || "No change yet.");
+    return 0;
+  });
+
+export const logs: Action = (flags, line) =>
+  withRun(flags, false, async (run) => {
+    const path = run.logPath(line);
+    let [start, log] = [0, ""];
+    for (let isLive = true; isLive; ) {
+      isLive = Boolean(flags.follow) && run.isLive;
+      const stream = existsSync(path) ? createReadStream(path, { start, encoding: "utf8" }) : undefined;
+      for await (const chunk of stream ?? []) {
+        if (flags.json) log += chunk;
+        else process.stdout.write(plain(chunk));
+      }
+      start += stream?.bytesRead ?? 0;
+      if (isLive) await delay(FOLLOW_MS);
+    }
+    if (flags.json) printJson({ run: run.id, log });
+    else if (start === 0)
+      print(
+        run.show(line).sessions.length > 0
+          ? "Its log is gone: `clean` removes those of finished runs."
+          : "No session has run yet.",
+      );
+    return 0;
+  });
+
+export const check: Action = (flags, plan = "") =>
+  withProject(flags, async (project) => {
+    const outline = await project.check(resolve(flags.C ?? ".", plan));
+    return output(flags, outline, () => [
+      `The plan is valid: ${outline.lines.length > 0 ? plural(outline.lines.length, "open line") : "every task is done"}.`,
+      ...outlineRows(outline),
+    ]);
+  });
+
+export const init: Action = (flags) =>
+  withProject(flags, async (project) =>
+    output(flags, await project.init(), ({ path, text }) => [plain(`Wrote ${path}:\n\n${text.trimEnd()}`)]),
+  );
+
+function latestIfAny(project: Project, flags: Flags): Promise<Run | undefined> {
+  return project.run(flags.run).catch((error: unknown) => {
+    if (error instanceof UserError && error.code === "no-run") return undefined;
+    throw error;
+  });
+}
+
+function colourDiff(text: string): string {
+  const { bold, cyan, green, red } = paint();
+  return text.replace(/^(?:(diff |--- |\+\+\+ )|(@@)|(\+)|-).*/gm, (row, header, hunk, added) =>
+    (header ? bold : hunk ? cyan : added ? green : red)(row),
+  );
+}

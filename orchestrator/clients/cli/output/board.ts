@@ -1,0 +1,77 @@
+import { clip, listSome, plural } from "../../../../briefs/common/text.js";
+import type { LineState, ListedRun, RunStatus } from "../../../index.js";
+import { describeCost } from "../../../views/cost.js";
+import { oneLine, paint } from "../../terminal.js";
+import { deliveryRows, nextRows } from "./outcome.js";
+import { field, hanging, sign, tint, toneOf } from "./rows.js";
+
+const LONGEST_ID = 24;
+const STATE_WIDTH = 9;
+const TALLIED = ["merged", "running", "waiting", "claimed", "blocked", "failed", "dropped"];
+
+/** Such as "3 merged, 2 running, 1 failed". */
+export function tally(states: LineState[]): string {
+  const kinds = states.map((state) => (TALLIED.includes(state) ? state : "running"));
+  const counts = TALLIED.map((kind) => [kinds.filter((each) => each === kind).length, kind] as const);
+  return counts.flatMap(([count, kind]) => (count > 0 ? `${count} ${kind}` : [])).join(", ");
+}
+
+/** One row a line. Only a reason that needs a person may take more. */
+export function boardRows(status: RunStatus): string[] {
+  const colours = paint();
+  const { run, goal, lines, live } = status;
+  const idWidth = Math.min(LONGEST_ID, Math.max(...lines.map(({ id }) => id.length)));
+  const indent = idWidth + STATE_WIDTH + 6;
+  const rows = lines.map(({ id, title, state, reason, question }) => {
+    const tone = toneOf(state);
+    const text = oneLine(question ? `asks: ${question}` : (reason ?? title));
+    const said = tone === "bad" || tone === "attention" ? hanging(text, indent) : fit(text, indent);
+    return `  ${sign(colours, tone)} ${id.padEnd(idWidth)}  ${tint(colours, tone)(state.padEnd(STATE_WIDTH))}${said}`;
+  });
+  return [
+    `${colours.bold(run)}${live ? " (live)" : ""}  ${fit(oneLine(goal), run.length + 9)}`,
+    "",
+    ...rows,
+    "",
+    ...field(
+      "Lines",
+      lines.length > 1 &&
+        tally(lines.map(({ state, reason }) => (reason && !TALLIED.includes(state) ? "waiting" : state))),
+    ),
+    ...deliveryRows(status),
+    ...field("Warnings", status.warnings.slice(-5).join("\n")),
+    ...field("Cost", describeCost(status.cost)),
+    ...nextRows(status),
+  ];
+}
+
+export function runRows(runs: ListedRun[], checkout: string): string[] {
+  if (runs.length === 0) return ['No run yet. Start one with: autobuild "GOAL"'];
+  const width = Math.max(...runs.map(({ run }) => run.length));
+  return runs.flatMap((listed) => {
+    const state = listed.live ? "live" : { 0: "done", 1: "failed", 3: "waiting" }[listed.exitCode];
+    const head = `${listed.run.padEnd(width)}  ${state.padEnd(7)} ${`${listed.merged}/${listed.lines}`.padStart(5)}  ${localTime(listed.startedAt).slice(5, 16)}  `;
+    const goal = oneLine(`${listed.checkout === checkout ? "" : `(in ${listed.checkout}) `}${listed.goal}`);
+    return [head + fit(goal, head.length), ...frontRows(listed.front)];
+  });
+}
+
+function frontRows(front: ListedRun["front"]): string[] {
+  if (!front) return [];
+  const { name, base, ahead, behind, inFlight, shares } = front;
+  return [
+    ...field("Front", `${name}: ${plural(ahead, "commit")} ahead of ${base}, ${behind} behind`),
+    ...field("In flight", listSome(inFlight)),
+    ...shares.flatMap((other) => field("Both changed", `with ${other.front}: ${listSome(other.files)}`)),
+  ];
+}
+
+/** As YYYY-MM-DD HH:MM:SS. */
+export function localTime(time: string | number): string {
+  const date = new Date(time);
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace("T", " ");
+}
+
+function fit(text: string, used: number): string {
+  return clip(text, Math.max(20, (process.stdout.columns || 200) - used - 1));
+}

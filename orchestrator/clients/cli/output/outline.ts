@@ -1,0 +1,26 @@
+import { listSome, plural } from "../../../../briefs/common/text.js";
+import type { PlanOutline } from "../../../index.js";
+import { oneLine, paint } from "../../terminal.js";
+import { field, hanging, sign } from "./rows.js";
+
+const LONGEST_CHAIN_SHOWN = 30;
+
+export function outlineRows({ lines, longestChain, warnings }: PlanOutline): string[] {
+  const colours = paint();
+  const width = Math.min(24, Math.max(0, ...lines.map(({ id }) => id.length)));
+  const rows = lines.map(({ id, title, after, wave, milestone }, at) => {
+    const waits = [milestone && `in ${milestone}`, after.length > 0 && `after ${listSome(after)}`]
+      .filter(Boolean)
+      .join("; ");
+    const number = wave === lines[at - 1]?.wave ? "" : String(wave);
+    const text = hanging(`${oneLine(title)}${waits && `  (${waits})`}`, width + 9);
+    return `  ${number.padStart(3)}  ${id.padEnd(width)}  ${text}`;
+  });
+  const chain =
+    longestChain.slice(0, LONGEST_CHAIN_SHOWN).join(" → ") + (longestChain.length > LONGEST_CHAIN_SHOWN ? " → …" : "");
+  return [
+    ...(rows.length > 0 ? ["", colours.bold("Order"), ...rows, ""] : []),
+    ...field("Longest chain", chain && `${chain} (${plural(longestChain.length, "line")})`),
+    ...warnings.map((warning) => `  ${sign(colours, "attention")} ${hanging(warning, 4)}`),
+  ];
+}

@@ -1,0 +1,74 @@
+import { duration } from "../../../base/format.js";
+import type { RunEvent, RunStatus } from "../../../index.js";
+import { describeChange, type LineChange } from "../../../views/history.js";
+import { isInteractive, oneLine, paint } from "../../terminal.js";
+import type { LiveBoard } from "./live-board.js";
+import { openingRows } from "./opening.js";
+import { excerpt, hanging, noticeRows, sign } from "./rows.js";
+
+const STEP_WIDTH = 8;
+const LONGEST_ID = 20;
+
+export interface Progress {
+  onEvent(event: RunEvent): void;
+  end(): void;
+}
+
+/** A row for each finished step and, on a terminal, a live row for each one under way. */
+export async function showProgress(stream: NodeJS.WriteStream, readStatus: () => RunStatus): Promise<Progress> {
+  const colours = paint(stream);
+  const status = readStatus();
+  const isFleet = status.lines.length > 1;
+  const idWidth = isFleet ? Math.min(LONGEST_ID, Math.max(...status.lines.map(({ id }) => id.length))) + 2 : 0;
+  const label = (line: string, step: string): string =>
+    `${isFleet ? `${line} `.padEnd(idWidth) : ""}${step.padEnd(STEP_WIDTH)}`;
+  let live: LiveBoard | undefined;
+  if (isInteractive(stream)) live = new (await import("./live-board.js")).LiveBoard(stream, readStatus, label);
+  let hasDestination = true;
+  const stepStarts = new Map<string, number>();
+
+  const stepRows = (change: LineChange): string[] => {
+    const { line, at, state, from } = change;
+    const startedAt = stepStarts.get(line);
+    if (state !== "spawned" && state !== "build") stepStarts.set(line, at);
+    const entry = describeChange(change);
+    // A person's own work that passes its review lands nothing.
+    if (!entry || (change.event.type === "landed" && !hasDestination)) return [];
+    // On a fleet's screen, steps that went well would bury what did not.
+    if (
+      live &&
+      isFleet &&
+      entry.tone !== "bad" &&
+      entry.tone !== "attention" &&
+      !["merged", "dropped", "blocked"].includes(state)
+    )
+      return [];
+    const took = startedAt === undefined || from === "waiting" ? "" : duration(at - startedAt);
+    const head = `${label(line, entry.step)} ${took.padStart(7)}  `;
+    const text = state === "failed" && change.attempt > 0 ? `${entry.text}; no attempts are left` : entry.text;
+    return [
+      `  ${sign(colours, entry.tone)} ${head}${hanging(oneLine(text), head.length + 4, stream)}`,
+      ...excerpt(entry.output, isFleet ? 4 : 8, stream),
+    ];
+  };
+
+  const rowsFor = (event: RunEvent): string[] => {
+    if (event.type === "started") {
+      hasDestination = event.destination !== "";
+      return openingRows(event, stream);
+    }
+    if (event.type === "notice") return noticeRows(event, stream);
+    return event.type === "line" ? stepRows(event) : [];
+  };
+
+  return {
+    onEvent(event): void {
+      live?.note(event);
+      const rows = rowsFor(event);
+      if (rows.length === 0) return;
+      if (live) live.above(rows);
+      else stream.write(`${rows.join("\n")}\n`);
+    },
+    end: () => live?.end(),
+  };
+}

@@ -1,0 +1,234 @@
+import { Argument, Command, type Option } from "commander";
+import { UserError } from "../../../briefs/common/user-error.js";
+import manifest from "../../../package.json" with { type: "json" };
+import { COMMON_OPTIONS, DRIVING_OPTIONS, type Flags } from "./options.js";
+
+export type Action = (flags: Flags, ...args: (string | undefined)[]) => Promise<number | undefined>;
+
+// Loaded on use, so that `--version` and `--help` cost little more than starting Node.
+const driving = (): Promise<typeof import("./commands/driving.js")> => import("./commands/driving.js");
+const reading = (): Promise<typeof import("./commands/reading.js")> => import("./commands/reading.js");
+const steering = (): Promise<typeof import("./commands/steering.js")> => import("./commands/steering.js");
+
+const FOOTER = `
+Exit codes:
+  0  all is merged and delivered     2  bad input or set-up; nothing was started
+  1  a line failed                   3  something waits for you`;
+
+const MCP_SETUP = `Set-up:
+  claude mcp add -s user autobuild -- autobuild mcp
+  codex mcp add autobuild -- autobuild mcp
+  gemini mcp add -s user autobuild autobuild mcp`;
+
+export function createProgram(): Command {
+  const program = new Command("autobuild")
+    .description(
+      "Has a coding agent build a goal in a worktree, checks and reviews the work, and merges it around your edits.",
+    )
+    .usage('[options] "GOAL" | COMMAND')
+    .version(manifest.version)
+    .argument("[goal...]", "what to build, in quotes; - reads it from stdin")
+    .exitOverride()
+    .configureOutput({ outputError: () => {} })
+    .helpCommand(true)
+    .configureHelp({ showGlobalOptions: true });
+  for (const option of [...COMMON_OPTIONS, ...DRIVING_OPTIONS]) program.addOption(option);
+  program.addHelpText(
+    "after",
+    examples(
+      '"add a --json flag"',
+      '"fix the flaky upload test" --runner codex --reviewer claude',
+      'tell "no, use a stream"',
+      "run plan.yaml -j 4",
+    ) + FOOTER,
+  );
+  program.action(async (words: string[], flags: Flags) => {
+    if (words.length === 0) {
+      if (Object.keys(flags).length === 0) return program.outputHelp();
+      // As when a script's $GOAL is empty. Exit 0 would say that all was merged.
+      const fix = 'Give a goal in quotes, such as: autobuild "add a --json flag". See `autobuild --help`.';
+      throw new UserError({ code: "usage", problem: "There are options, but no goal and no command.", fix });
+    }
+    const names = program.commands.map((command) => command.name());
+    process.exitCode = await (await driving()).oneShot(flags, words, names);
+  });
+
+  /** Options are all parsed at the top, so that they may stand anywhere; each command names those that it takes. */
+  const add = (
+    usage: string,
+    summary: string,
+    load: () => Promise<Action>,
+    shown: string[],
+    takes: Option[] = [],
+  ): Command => {
+    const accepted = [...COMMON_OPTIONS, ...takes];
+    const command = program
+      .command(usage)
+      .description(summary)
+      .addHelpText("after", examples(...shown));
+    command.configureHelp({ visibleGlobalOptions: () => accepted, showGlobalOptions: true });
+    return command.action(async () => {
+      const stray = DRIVING_OPTIONS.find(
+        (option) => !accepted.includes(option) && option.attributeName() in program.opts(),
+      );
+      if (stray) {
+        const fix = `It belongs to a one-shot or to \`run\`. See \`autobuild ${command.name()} --help\`.`;
+        throw new UserError({ code: "usage", problem: `\`${command.name()}\` does not take ${stray.long}.`, fix });
+      }
+      process.exitCode = await (await load())(command.optsWithGlobals(), ...command.processedArgs);
+    });
+  };
+  const only = (...names: string[]): Option[] => DRIVING_OPTIONS.filter((option) => names.includes(option.name()));
+  const later = DRIVING_OPTIONS.filter((option) => option.name() !== "fresh");
+
+  program.commandsGroup("Start:");
+  add(
+    "run [plan]",
+    "carry out a plan, or resume the latest run",
+    async () => (await driving()).run,
+    ["run plan.yaml", "run", "run --issues autobuild"],
+    DRIVING_OPTIONS,
+  ).option("--issues <label>", "in place of a plan, the open GitHub issues with this label");
+  add(
+    "plan <goal|file>",
+    "have an agent study the repository and write a plan",
+    async () => (await import("./commands/plan.js")).plan,
+    ['plan "add CSV export"', "plan TODO.md -o todo.yaml --start -j 4"],
+    later,
+  )
+    .option("-o, --output <plan>", "where to write it (default: plan.yaml)")
+    .option("--start", "run it at once");
+  add("check <plan>", "validate a plan, and show its order and overlaps", async () => (await reading()).check, [
+    "check plan.yaml",
+  ]);
+  add(
+    "review [ref]",
+    "gates and an independent review of your own work",
+    async () => (await import("./commands/review.js")).review,
+    ["review", "review my-branch --base main", "review --fix"],
+    only("base", "runner", "reviewer", "rigor", "verify", "setup", "attempts", "timeout", "permissions", "yes"),
+  ).option("--fix", "have an agent fix what is found");
+  add("init", "write the detected commands to autobuild.yaml", async () => (await reading()).init, ["init"]);
+  add(
+    "demo",
+    "try it on a small project in a temporary folder",
+    async () => (await import("./commands/demo.js")).demo,
+    ["demo", "demo --runner claude"],
+    only("runner", "reviewer"),
+  );
+  add(
+    "mcp",
+    "let an agent in a chat coordinate runs, as an MCP server",
+    async () => (await import("./commands/mcp.js")).mcp,
+    ["mcp"],
+  ).addHelpText("after", MCP_SETUP);
+
+  program.commandsGroup("Look:");
+  add("status", "each line's state, and why it waits", async () => (await reading()).status, [
+    "status",
+    "status --json",
+  ]);
+  add(
+    "wait",
+    "return when the run ends or needs you",
+    async () => (await reading()).wait,
+    ["wait", "wait --timeout 10m"],
+    only("timeout"),
+  );
+  add(
+    "report",
+    "what needs you, what to read, time and money",
+    async () => (await import("./commands/report.js")).report,
+    ["report", "report --markdown > night.md"],
+  )
+    .option("--markdown", "as Markdown")
+    .option("--all", "cut nothing short");
+  add("ui", "watch, review and steer in the browser", async () => (await import("./commands/ui.js")).ui, [
+    "ui",
+    "ui --port 7420",
+  ]).option("--port <port>", "where it listens, on this machine only (default: any free port)");
+  add("runs", "list the runs", async () => (await reading()).runs, ["runs"]);
+  add("show [line]", "a line's attempts, findings, evidence and brief", async () => (await reading()).show, [
+    "show",
+    "show api",
+  ]);
+  add("diff [line]", "the change", async () => (await reading()).diff, ["diff", "diff api"]);
+  add("logs [line]", "what the line's sessions did", async () => (await reading()).logs, [
+    "logs",
+    "logs api -f",
+  ]).option("-f, --follow", "keep printing while the run is live");
+
+  program.commandsGroup("Steer:");
+  add(
+    "tell <line|text> [text]",
+    "answer a question, steer a line, or ask for a follow-up",
+    async () => (await driving()).tell,
+    ['tell "no, use a stream"', 'tell api "use CSV"'],
+    later,
+  );
+  add(
+    "attach [line]",
+    "take a line's session over, in the agent's own interface",
+    async () => (await import("./commands/attach.js")).attach,
+    ["attach api"],
+  );
+  add("stop", "end the run's sessions, keeping their work", async () => (await steering()).stop, [
+    "stop",
+    "stop --all",
+  ]).option("--all", "stop every run of the repository");
+  add("retry [line]", "give a line fresh attempts", async () => (await steering()).retry, ["retry api"]);
+  add("drop [line]", "give a line up", async () => (await steering()).drop, ["drop api"]);
+  add(
+    "approve [milestone|line]",
+    "pass a checkpoint or a held line, or overrule a reviewer",
+    async () => (await steering()).approve,
+    ["approve core"],
+  );
+  add("claim [line]", "take a line yourself, with its worktree and brief", async () => (await steering()).claim, [
+    "claim api",
+  ]);
+  add("release [line]", "give a claimed line back", async () => (await driving()).release, ["release api --done"])
+    .option("--done", "hand the work in to gates, review and landing")
+    .option("--force", "free a line that another clone holds");
+
+  program.commandsGroup("Deliver:");
+  add(
+    "deliver",
+    "deliver what is undelivered, or deliver it another way",
+    async () => (await steering()).deliver,
+    [
+      "deliver --check",
+      "deliver --markers",
+      "deliver branch",
+      'deliver --subject "feat(cart): add totals" --line cart',
+    ],
+    only("branch"),
+  )
+    .addArgument(new Argument("[mode]").choices(["files", "branch", "commit", "pr"]))
+    .option("--check", "only list what would change")
+    .option("--subject <text>", "set the subject of a commit that is not delivered yet")
+    .option("--line <id>", "whose subject it is (default: the one that a hook refused, or the only one)")
+    .option("--markers", "write conflicts with your own edits into the files");
+  add("undo [line]", "take the run's work, or one line, back out", async () => (await steering()).undo, [
+    "undo",
+    "undo api",
+  ]);
+
+  program.commandsGroup("Keep up:");
+  add("doctor", "look for what would spoil a run", async () => (await import("./commands/doctor.js")).doctor, [
+    "doctor",
+    "doctor --json",
+  ]);
+  add(
+    "clean [slot]",
+    "free slots, logs, refs and finished runs; asks first",
+    async () => (await import("./commands/clean.js")).clean,
+    ["clean", "clean --yes", "clean --run export-7f3a --force", "clean agent-2 --force"],
+    only("yes"),
+  ).option("--force", "take the run or slot that is named, even if work is lost");
+  return program;
+}
+
+function examples(...commands: string[]): string {
+  return `\nExamples:\n${commands.map((command) => `  autobuild ${command}\n`).join("")}`;
+}

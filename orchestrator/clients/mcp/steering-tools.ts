@@ -1,0 +1,106 @@
+import * as z from "zod";
+import { listSome } from "../../../briefs/common/text.js";
+import { type RequestResult, type Run, UserError, type Watch } from "../../index.js";
+import { heldText } from "./board.js";
+import { lineId, runId, tool } from "./chat.js";
+import { asData, describeError, paragraphs, row, some } from "./reply.js";
+
+const MOST_CHANGES = 50;
+
+export const tell = tool({
+  description:
+    "Say something to one line, and go on with the run: answer its question, redirect it while it works, or reopen it after it failed or merged. It uses no attempt. The builder and the reviewer read it as the user's words.",
+  input: { line: lineId, text: z.string(), run: runId },
+  async call({ line, text, run: id }, { project, chat, signal }) {
+    const run = await chat.run(project, id, { toChange: true });
+    return paragraphs(await goOn(run, await run.tell(line, text, { signal }), "Told."), await chat.board(run));
+  },
+});
+
+export const record = tool({
+  description:
+    "Put the user's new words, or a decision of yours, on the run's record. Every later brief quotes it, the reviewer's too, and catch_up shows it. Sessions under way do not see it: tell those.",
+  input: {
+    by: z.enum(["user", "coordinator"]).describe("user: only for their own words, verbatim."),
+    text: z.string(),
+    run: runId,
+  },
+  async call({ by, text, run: id }, { project, chat }) {
+    const run = await chat.run(project, id, { toChange: true });
+    await run.decide(text, by);
+    return `Recorded for ${run.id}.`;
+  },
+});
+
+const ACTIONS = {
+  retry: async (run, name, watch) => goOn(run, await run.retry(name, watch)),
+  approve: async (run, name, watch) => goOn(run, await run.approve(name, watch)),
+  drop: async (run, name, watch) => describe(await run.drop(name, watch)),
+  undo: async (run, name, watch) => describe(await run.undo(name, watch)),
+  stop: async (run, _, watch) => describe(await run.stop(watch)),
+  resume: (run) => run.detach().then(() => "Done."),
+} satisfies Record<string, (run: Run, name: string | undefined, watch: Watch) => Promise<string>>;
+
+export const steer = tool({
+  description:
+    "retry: give a line fresh attempts. drop: give it up. stop: end the run's sessions, keeping their work. resume: go on. Only when the user says so: approve (pass a checkpoint or a held line, or overrule a reviewer; never a red gate) and undo (take a line back out or, with no name, the whole run).",
+  input: {
+    action: z.enum(["retry", "drop", "stop", "resume", "approve", "undo"]),
+    name: z.string().optional().describe("A line's id or, for approve, a milestone's."),
+    run: runId,
+  },
+  async call({ action, name, run: id }, { project, chat, signal }) {
+    if (name !== undefined && (action === "stop" || action === "resume")) {
+      const fix = 'Leave out "name". For one line, use tell, drop or retry.';
+      throw new UserError({ code: "usage", problem: `${action} is for the whole run.`, fix });
+    }
+    const run = await chat.run(project, id, { toChange: true });
+    return paragraphs(await ACTIONS[action](run, name, { signal }), await chat.board(run));
+  },
+});
+
+export const deliver = tool({
+  description:
+    "A run delivers by itself as lines merge. Use this after a held delivery, or to deliver another way: into the working files, on a branch, or as commits on the current branch. If it collides with the user's edits, nothing is written.",
+  input: {
+    mode: z.enum(["files", "branch", "commit"]).optional().describe("Default: the run's own."),
+    branch: z.string().optional().describe("Another name for the run's branch."),
+    subject: z
+      .string()
+      .optional()
+      .describe("For a commit that is not delivered yet, as when a hook refused its message."),
+    line: z.string().optional().describe("Whose subject it is, where there are several."),
+    check: z.boolean().optional().describe("Only list what would change."),
+    run: runId,
+  },
+  async call({ mode, check, run: id, ...naming }, { project, chat, signal }) {
+    const run = await chat.run(project, id, { toChange: !check });
+    if (!check) {
+      await run.deliver({ mode, ...naming }, { signal });
+      return chat.board(run);
+    }
+    const { changes, held } = await run.previewDelivery(mode);
+    const rows = changes.map(({ action, path }) => row(`${action} ${path}`));
+    const listed = rows.length > 0 && asData("It would", some(rows, MOST_CHANGES));
+    return paragraphs(listed, held && heldText(held)) || "There is nothing to deliver.";
+  },
+});
+
+async function goOn(run: Run, granted: RequestResult, done?: string): Promise<string> {
+  const told = describe(granted, done);
+  try {
+    if (!granted.isDriven && !granted.passedTo) await run.detach();
+    return told;
+  } catch (error) {
+    // It is on record, so it must not look as if it should be asked again.
+    return `${told} But the run cannot go on: ${describeError(error)}\nThen steer resume.`;
+  }
+}
+
+function describe({ held, passedTo, dependents = [], warnings = [] }: RequestResult, done = "Done."): string {
+  return paragraphs(
+    held ? heldText(held) : passedTo ? `Passed to ${row(passedTo)}, who holds the line.` : done,
+    dependents.length > 0 && `These lines came after it: ${listSome(dependents)}.`,
+    ...warnings.map((warning) => row(warning)),
+  );
+}

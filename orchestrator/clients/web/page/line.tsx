@@ -1,0 +1,51 @@
+import type { VNode } from "preact";
+import type { LineReport } from "../../../index.js";
+import type { Board, BoardRow } from "../protocol.js";
+import { lineHref, linePath } from "./address.js";
+import { DiffView } from "./diff.js";
+import { Evidence } from "./evidence.js";
+import { LogView } from "./log.js";
+import { Empty, Pending, State } from "./parts.js";
+import { Reason, Remedies } from "./remedies.js";
+import { useRequest } from "./requests.js";
+
+const TABS = { "": "Evidence", diff: "Diff", log: "Log", brief: "Brief" };
+
+export function LineView({ board, row, tab }: { board: Board; row: BoardRow; tab: string }): VNode {
+  const loaded = useRequest<LineReport>(linePath(row.id), board);
+  return (
+    <>
+      <section class="line-header">
+        <p>
+          <span class="id">{row.id}</span> <State state={row.state} />
+        </p>
+        <h1>{row.title}</h1>
+        <Reason row={row} />
+        <Remedies need={board.head.needs.find(({ line }) => line === row.id)} row={row} />
+      </section>
+      <nav class="tabs ruled" aria-label="Line">
+        {Object.entries(TABS).map(([name, label]) => (
+          <a key={name} href={lineHref(row.id, name)} data-key={name[0] ?? "e"} aria-current={name === tab && "page"}>
+            {label}
+            {name === "diff" && row.files > 0 && <span class="count">{row.files}</span>}
+          </a>
+        ))}
+      </nav>
+      {loaded.data ? <Tab report={loaded.data} tab={tab} /> : <Pending loaded={loaded} />}
+    </>
+  );
+}
+
+function Tab({ report, tab }: { report: LineReport; tab: string }): VNode {
+  switch (tab) {
+    case "diff":
+      return <DiffView report={report} />;
+    case "log":
+      return <LogView line={report.id} />;
+    case "brief":
+      if (report.brief) return <pre class="card document">{report.brief}</pre>;
+      return <Empty title="No brief yet">It is written when the line starts.</Empty>;
+    default:
+      return <Evidence report={report} />;
+  }
+}

@@ -1,0 +1,60 @@
+import type { Run, RunReport } from "../../index.js";
+import { describeCost } from "../../views/cost.js";
+import { headline, sectionsOf } from "../../views/report-wording.js";
+import type { Board, BoardNeed, Open, Order, Spans } from "./protocol.js";
+
+const RECENT_ENTRIES = 12;
+
+export async function readBoard(run: Run): Promise<Board> {
+  const report = await run.report();
+  const { goal, live, exitCode, checkpoint, cost, lines } = run.status();
+  const specs = new Map(run.specs().map((spec) => [spec.id, spec]));
+  return {
+    head: {
+      run: run.id,
+      goal,
+      live,
+      exitCode,
+      checkpoint,
+      headline: headline(report),
+      cost: cost.usd === null ? "" : describeCost({ ...cost, inputTokens: 0, outputTokens: 0 }),
+      needs: report.needs.map(withOrders),
+      sections: sectionsOf(report),
+      recent: run.recentLog(RECENT_ENTRIES).reverse(),
+    },
+    rows: lines.map(
+      ({ id, title, state, reason, blockedBy, question, output, attempts, commit, files, findings, cost: spent }) => ({
+        ...{ id, title, state, reason, blockedBy, question, output, attempts, commit },
+        rejection: state === "failed" ? findings.filter(({ text }) => output?.includes(text)) : [],
+        after: specs.get(id)?.after ?? [],
+        milestone: specs.get(id)?.milestone ?? null,
+        files: files.length,
+        usd: spent.usd,
+      }),
+    ),
+  };
+}
+
+export async function readSpans(run: Run): Promise<Spans> {
+  const { driven, lines } = await run.timeline();
+  const now = run.isLive ? driven.at(-1)?.to : undefined;
+  const open = <Period extends { to: number }>(period: Period): Open<Period> => ({
+    ...period,
+    to: period.to === now ? null : period.to,
+  });
+  return { head: { driven: driven.map(open) }, rows: lines.map(({ id, spans }) => ({ id, spans: spans.map(open) })) };
+}
+
+/** The report says what can be done about a need. What the page can do itself becomes an order. */
+function withOrders({ commands, ...need }: RunReport["needs"][number]): BoardNeed {
+  const orders: Order[] = [];
+  const others: string[] = [];
+  for (const command of commands) {
+    const [, verb, name] = /^autobuild(?: --run \S+)? (\S+)(?: (\S+))?/.exec(command) ?? [];
+    if (verb === "tell" || verb === "retry" || verb === "approve") orders.push({ verb, name: need.line ?? name });
+    else if (verb === "run" && need.line) orders.push({ verb: "retry", name: need.line });
+    else if (verb === "run" && name === undefined) orders.push({ verb: "resume" });
+    else if (verb !== "show") others.push(command);
+  }
+  return { ...need, orders, commands: others };
+}

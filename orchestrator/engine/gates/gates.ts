@@ -1,0 +1,87 @@
+import type PQueue from "p-queue";
+import type { GateFailure } from "../../../briefs/roles/setbacks.js";
+import type { Gate } from "../../../briefs/settings/settings.js";
+import type { GatePass } from "../../../machines/line.js";
+import { whilePinned } from "../../base/ledger/while-pinned.js";
+import { withLocks } from "../../base/storage/lock.js";
+import type { Slot } from "../../work/worktrees/slot.js";
+import type { RepoContext } from "../context.js";
+import { GateHabits, Trial } from "./trial.js";
+
+/** A landing goes before a line's own check: it is what every dependent waits for. */
+const PRIORITY = { verify: 0, landing: 1, baseline: 2 };
+
+export interface Check {
+  commit: string;
+  gates: Gate[];
+  stage: keyof typeof PRIORITY;
+  /** The lines whose work this is. */
+  lines?: string[];
+  /** By the path of its checkout, the commit at which another repository stands in place of its tip. */
+  beside?: Record<string, string>;
+  /** Run them even if they have passed on this tree before. */
+  isFresh?: boolean;
+  signal: AbortSignal;
+}
+
+export type Checked = { passes: GatePass[]; failure?: undefined } | { failure: GateFailure };
+
+export function resourceLocks(place: Pick<RepoContext, "lockPath">, names: string[]): string[] {
+  return names.map((name) => place.lockPath(`uses-${name}`));
+}
+
+/** Runs gates on exact trees, in slots where no agent has been. */
+export class Gates {
+  private readonly habits = new GateHabits();
+
+  /** All of a run's repositories share the `queue`. */
+  constructor(
+    private readonly place: Pick<RepoContext, "run" | "repo" | "pool" | "lockPath">,
+    private readonly queue: PQueue,
+  ) {}
+
+  async check(check: Check): Promise<Checked> {
+    const { run, repo } = this.place;
+    if (check.gates.length === 0) return { passes: [] };
+    const tree = await repo.treeOf(check.commit);
+    const key = tree + run.surroundings(check.beside);
+    const pending = (): Gate[] => check.gates.filter((gate) => check.isFresh || !run.ledger.pass(key, gate.run));
+    if (pending().length > 0) {
+      const uses = [...pending(), ...(check.lines ?? []).map((id) => run.spec(id))].flatMap((user) => user.uses ?? []);
+      for (const id of check.lines ?? []) run.activity(id, "waiting for a gate");
+      // Whoever was ahead in the queue may have passed the same tree.
+      const inTurn = (slot: Slot): Promise<GateFailure | undefined> =>
+        new Trial(run, this.habits, slot, check, key).judge(pending().map((gate) => gate.run));
+      const inSlot = (): Promise<GateFailure | undefined> => this.inSlot(inTurn, check.signal, check.stage);
+      const failure = await whilePinned(this.place, [check.commit], () =>
+        withLocks(resourceLocks(this.place, uses), inSlot, check.signal),
+      );
+      if (failure) return { failure };
+    }
+    const isFlaky = (command: string): boolean => run.ledger.pass(key, command)?.flaky ?? false;
+    return { passes: check.gates.map((gate) => ({ command: gate.run, tree, flaky: isFlaky(gate.run) })) };
+  }
+
+  /** Lends a gate slot, as one of the `gateJobs`. */
+  inSlot<Result>(
+    work: (slot: Slot) => Promise<Result>,
+    signal: AbortSignal,
+    stage: Check["stage"] = "landing",
+  ): Promise<Result> {
+    // The queue's own abort would give the turn away while the command is still being ended.
+    const waiting = new AbortController();
+    const leave = (): void => waiting.abort(signal.reason);
+    signal.throwIfAborted();
+    signal.addEventListener("abort", leave);
+    const take = (): Promise<Result> => {
+      signal.removeEventListener("abort", leave);
+      return this.place.pool.use("gate", work);
+    };
+    return this.queue.add(take, { priority: PRIORITY[stage], signal: waiting.signal });
+  }
+
+  /** Resolves when the checks that were waiting at this moment have had their turn. */
+  async letOthersFinish(): Promise<void> {
+    await this.queue.add(() => {}, { priority: PRIORITY.verify });
+  }
+}

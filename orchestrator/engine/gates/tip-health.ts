@@ -1,0 +1,124 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { together } from "../../../briefs/common/together.js";
+import type { GateFailure } from "../../../briefs/roles/setbacks.js";
+import type { GatePass } from "../../../machines/line.js";
+import { duration } from "../../base/format.js";
+import { neededGates } from "../../work/select-gates.js";
+import type { RepoContext } from "../context.js";
+import type { Check } from "./gates.js";
+
+const OUTAGE_WAITS_MS = [2_000, 8_000, 30_000, 120_000, 480_000];
+
+export type Judgement =
+  | { passes: GatePass[] }
+  /** The change is to blame. */
+  | { failure: GateFailure; wasRedBefore: boolean }
+  /** The gate fails on the tip too, where it passed before, and waiting did not help. */
+  | { outage: GateFailure };
+
+/** Tells a red change from a tip that was red from the start, or has gone red since. */
+export class TipHealth {
+  /** No line that has not started may start. */
+  isRed = false;
+  /** For each gate, the lines that have failed it since it last passed. */
+  private readonly failing = new Map<string, Set<string>>();
+  private readonly probes = new Map<string, Promise<"green" | "recovered" | "down">>();
+  private baseline: Promise<void> = Promise.resolve();
+
+  constructor(
+    private readonly place: Pick<RepoContext, "run" | "repo" | "gates">,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** Gates the tip as this controller found it. */
+  checkBaseline(signal: AbortSignal): Promise<void> {
+    const { run, gates } = this.place;
+    const { tip, landings } = run.record;
+    const needed = neededGates(run.settings.verify, [], "landing");
+    const checked = gates.check({ commit: tip, gates: needed, stage: "baseline", signal }).then(({ failure }) => {
+      if (run.record.landings !== landings) return;
+      if (!failure) return this.noteGreen();
+      this.isRed = true;
+      run.update({ redBaseline: { ...failure, isMended: false } });
+      const how = failure.timedOutAfter && `times out after ${failure.timedOutAfter}`;
+      const what = failure.isSetup ? `Setup ${how ?? "fails"}` : `A gate ${how ?? "is red"}`;
+      run.warn(
+        `${what} before any change: ${failure.command}. Work merges only if the gates pass with it.`,
+        failure.output,
+      );
+    });
+    this.baseline = checked.catch(() => {});
+    return checked;
+  }
+
+  noteGreen(): void {
+    const { run } = this.place;
+    const { redBaseline } = run.record;
+    this.isRed = false;
+    if (redBaseline?.isMended === false) run.update({ redBaseline: { ...redBaseline, isMended: true } });
+  }
+
+  async judge(check: Check): Promise<Judgement> {
+    const { run, gates } = this.place;
+    for (let round = 0; ; round++) {
+      const checked = await gates.check(check);
+      if (!checked.failure) {
+        for (const { command } of checked.passes) this.failing.delete(command);
+        return checked;
+      }
+      const { failure } = checked;
+      const alike = this.failing.get(failure.command) ?? new Set();
+      this.failing.set(failure.command, alike);
+      for (const id of check.lines ?? []) alike.add(id);
+      await abortable(together([this.baseline, gates.letOthersFinish()]), check.signal);
+
+      const wasRedBefore = this.isRed && run.record.redBaseline?.command === failure.command;
+      const isSuspect = alike.size > 1 && !wasRedBefore && round < OUTAGE_WAITS_MS.length;
+      const tip = isSuspect ? await abortable(this.probe(failure.command), check.signal) : "green";
+      if (tip === "green") return { failure, wasRedBefore };
+      if (tip === "down") return { outage: failure };
+    }
+  }
+
+  /** Lines that fail alike share one look at the tip. */
+  private probe(command: string): Promise<"green" | "recovered" | "down"> {
+    const probe = this.probes.get(command) ?? this.awaitGreenTip(command).finally(() => this.probes.delete(command));
+    this.probes.set(command, probe);
+    return probe;
+  }
+
+  private async awaitGreenTip(command: string): Promise<"green" | "recovered" | "down"> {
+    const { run, repo, gates } = this.place;
+    const { signal } = this;
+    const needed = neededGates(run.settings.verify, [], "landing");
+    // A gate that has never passed on the tip says nothing by failing there.
+    const isSetup = run.settings.setup.some((step) => step.run === command);
+    if (!isSetup && !run.ledger.pass((await repo.treeOf(run.record.tip)) + run.surroundings(), command)) return "green";
+    const upTo = needed.findIndex((gate) => gate.run === command);
+    const probed = upTo >= 0 ? needed.slice(0, upTo + 1) : isSetup ? needed.slice(0, 1) : [...needed, { run: command }];
+    for (let round = 0; ; round++) {
+      const { failure } = await gates.check({
+        commit: run.record.tip,
+        gates: probed,
+        stage: "baseline",
+        isFresh: true,
+        signal,
+      });
+      if (!failure) return round === 0 ? "green" : "recovered";
+      const wait = OUTAGE_WAITS_MS[round];
+      if (wait === undefined) return "down";
+      const text = `${command} now fails on the tip, where it passed. No attempt is used; trying again in ${duration(wait)}.`;
+      run.warn(text, round === 0 ? failure.output : undefined);
+      await delay(wait, undefined, { signal });
+    }
+  }
+}
+
+function abortable<Value>(promise: Promise<Value>, signal: AbortSignal): Promise<Value> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason);
+    if (signal.aborted) abort();
+    signal.addEventListener("abort", abort);
+    promise.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+  });
+}

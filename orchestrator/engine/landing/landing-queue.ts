@@ -1,0 +1,122 @@
+import { gateFailed, mergeConflict, type Setback } from "../../../briefs/roles/setbacks.js";
+import type { Work } from "../../../machines/line.js";
+import type { Landing } from "../../base/ledger/records.js";
+import { retryRemote } from "../../base/remote/retry-remote.js";
+import { beforeLanding } from "../../features/delivery/commits/pre-commit.js";
+import { outageBlock } from "../blocks.js";
+import type { RepoContext } from "../context.js";
+import { checkTree, type TreeFailure } from "./check-tree.js";
+import { putOnTip } from "./combine.js";
+import { judgeRepair } from "./dropped-change.js";
+import { landingOf } from "./landing-of.js";
+import { moveTip } from "./move-tip.js";
+
+/** A line as it was when it joined a batch. If its step has changed since, a person has taken it back. */
+interface Entrant {
+  id: string;
+  step: number;
+  work: Work;
+}
+
+/** Lands all that waits as one batch. Whatever it leaves in `landing` is for the next one. */
+export async function landWaiting(place: RepoContext, ids: string[], signal: AbortSignal): Promise<void> {
+  const { run, team } = place;
+  // Usually they are ours already, and this asks nothing of the remote.
+  for (const id of team ? ids : [])
+    if (run.line(id).state === "landing") await retryRemote(run, async () => team?.claim(id), signal);
+  const entrants: Entrant[] = [];
+  for (const id of ids) {
+    const { state, step, work } = run.line(id);
+    if (state !== "landing" || !work) continue;
+    const refusal = await judgeRepair(place, id, work);
+    if (refusal) run.send(id, refusal, step);
+    else entrants.push({ id, step, work });
+  }
+  await land(place, entrants, signal);
+}
+
+async function land(place: RepoContext, entrants: Entrant[], signal: AbortSignal): Promise<void> {
+  const { run, health } = place;
+  const isCurrent = ({ id, step }: Entrant): boolean => run.line(id).step === step;
+  const base = run.record.tip;
+  const { batch, landings } = await stack(place, base, entrants.filter(isCurrent), signal);
+  const [first] = batch;
+  if (!first) return;
+
+  const commit = landings.at(-1)?.commit ?? base;
+  const entering = batch.map(({ id }) => id);
+  const verdict = await checkTree(place, { from: base, commit, entering, blames: true, signal });
+  // The half that can land does, and the rest is judged on top of it.
+  const landHalves = async (): Promise<void> => {
+    const half = Math.ceil(batch.length / 2);
+    await land(place, batch.slice(0, half), signal);
+    await land(place, batch.slice(half), signal);
+  };
+
+  if (!verdict.failure) {
+    const outcomes = batch.map(({ id, step }) => ({
+      id,
+      step,
+      event: { type: "landed" as const, gates: verdict.passes },
+    }));
+    const obstacle = await moveTip(place, base, landings, outcomes, signal);
+    if (!obstacle) health.noteGreen();
+    if (typeof obstacle !== "object") return;
+    if (batch.length > 1) return landHalves();
+    const block = { kind: "passing" as const, reason: `${obstacle.reason}. ${obstacle.fix}`, output: obstacle.output };
+    run.send(first.id, { type: "block", block }, first.step);
+  } else if (verdict.isOutage) {
+    for (const { id, step } of batch) run.send(id, { type: "block", block: outageBlock(verdict.failure) }, step);
+  } else if (batch.length === 1) {
+    const facts = { wasRedBefore: verdict.wasRedBefore, isMerged: first.work.baseline !== base };
+    run.send(first.id, { type: "bounced", setback: redLanding(verdict.failure, facts) }, first.step);
+  } else await landHalves();
+}
+
+function redLanding(failure: TreeFailure, facts: Parameters<typeof gateFailed>[1]): Setback {
+  const setback = gateFailed(failure, facts);
+  if (!failure.whose) return setback;
+  const advice =
+    "That gate passes without this change, and must go on passing. Keep what it checks working; do not weaken the check.";
+  return { ...setback, reason: setback.reason + failure.whose, advice };
+}
+
+/** Merges each line onto the one before, as one commit each. */
+async function stack(
+  place: RepoContext,
+  base: string,
+  entrants: Entrant[],
+  signal: AbortSignal,
+): Promise<{ batch: Entrant[]; landings: Landing[] }> {
+  const { run, repo } = place;
+  const batch: Entrant[] = [];
+  const landings: Landing[] = [];
+  for (const entrant of entrants) {
+    const { id, step } = entrant;
+    const parent = landings.at(-1)?.commit ?? base;
+    const fitted = await fit(place, entrant, parent, signal);
+    if ("setback" in fitted) {
+      // Trouble with a line that may yet turn out red is no reason for a repair: this one waits for the next batch.
+      if (landings.length === 0) run.send(id, { type: "bounced", setback: fitted.setback }, step);
+      continue;
+    }
+    const { tree } = fitted;
+    batch.push(entrant);
+    if (tree !== (await repo.treeOf(parent))) landings.push(await landingOf(place, id, parent, tree));
+  }
+  return { batch, landings };
+}
+
+/** The tree that a line lands as, once it is merged onto `parent` and the user's pre-commit hook has seen it. */
+async function fit(
+  place: RepoContext,
+  { id, work }: Entrant,
+  parent: string,
+  signal: AbortSignal,
+): Promise<{ tree: string } | { setback: Setback }> {
+  const { tree, conflicts } = await putOnTip(place, work, parent, signal);
+  if (conflicts.length > 0) return { setback: mergeConflict(conflicts) };
+  return tree === (await place.repo.treeOf(parent))
+    ? { tree }
+    : beforeLanding(place, { line: id, parent, tree }, signal);
+}

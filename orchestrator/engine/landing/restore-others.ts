@@ -1,0 +1,48 @@
+import { together } from "../../../briefs/common/together.js";
+import type { Work } from "../../../machines/line.js";
+import { withFilesOf } from "../../base/git/edit-tree.js";
+import { keepsChange, textAt } from "../../base/git/lost-change.js";
+import type { Repository } from "../../base/git/repository.js";
+import type { Landing } from "../../base/ledger/records.js";
+import type { RepoContext } from "../context.js";
+import { combine } from "./combine.js";
+import { landingOf } from "./landing-of.js";
+
+/**
+ * Where two lines made the same change, only the first one's landing has it. Undoing that line, `from` one commit `to`
+ * another, would take it from the second, which is still merged. These landings give it back, as the second line's own.
+ */
+export async function restoreOthers(
+  place: RepoContext,
+  undone: string,
+  { from, to }: { from: string; to: string },
+  signal: AbortSignal,
+): Promise<Landing[] | { conflicts: string[] }> {
+  const { run, repo } = place;
+  const reverted = new Set(await repo.changedPaths(from, to));
+  const landings: Landing[] = [];
+  for (const { id } of run.ordered) {
+    const { state, work } = run.line(id);
+    if (id === undone || state !== "merged" || !work || !run.isHere(id)) continue;
+    const shared = work.files.filter((path) => reverted.has(path));
+    // In a team, a line's snapshot may have stayed in another clone.
+    if (shared.length === 0 || !(await repo.resolve(work.commit))) continue;
+    const parent = landings.at(-1)?.commit ?? to;
+    const lost: string[] = [];
+    for (const path of shared) if (await isLost(repo, work, path, from, parent)) lost.push(path);
+    if (lost.length === 0) continue;
+    const theirs = await withFilesOf(repo, work.baseline, work.commit, lost);
+    const { tree, conflicts } = await combine(place, { base: work.baseline, ours: parent, theirs }, signal);
+    if (conflicts.length > 0) return { conflicts };
+    if (tree !== (await repo.treeOf(parent))) landings.push(await landingOf(place, id, parent, tree));
+  }
+  return landings;
+}
+
+async function isLost(repo: Repository, work: Work, path: string, from: string, to: string): Promise<boolean> {
+  const [base, changed, before, after] = await together(
+    [work.baseline, work.commit, from, to].map((commit) => textAt(repo, `${commit}:${path}`)),
+  );
+  const edit = { base, changed, other: base };
+  return keepsChange(edit, before) && !keepsChange(edit, after);
+}

@@ -1,0 +1,36 @@
+import { UserError } from "../../../briefs/common/user-error.js";
+import type { Line } from "../../../machines/line.js";
+
+type Verb = "tell" | "retry" | "drop" | "approve" | "claim" | "release";
+
+/** Why a line in this state cannot do what a person asked, and what they can do instead. */
+export function refusal(verb: Verb, id: string, line: Line): UserError {
+  const state = line.state === "failed" ? "has failed" : `is ${describeState(line)}`;
+  const isUngated = verb === "approve" && ["failed", "blocked", "waiting"].includes(line.state);
+  return new UserError({
+    code: "refused",
+    problem: isUngated
+      ? `"${id}" has no work that passed its gates, and only such work can be approved.`
+      : `"${id}" ${state}, so \`${verb}\` does not apply.`,
+    fix: wayOn(verb, id, line),
+  });
+}
+
+function describeState({ state }: Line): string {
+  return ["brief", "spawned", "build", "verify", "review"].includes(state) ? `in ${state}` : state;
+}
+
+function wayOn(verb: Verb, id: string, { state }: Line): string {
+  if (verb === "release" && state !== "merged") return `Only a claimed line can be released: autobuild claim ${id}`;
+  switch (state) {
+    case "merged":
+      return `To change it: autobuild tell ${id} "TEXT". To take it out: autobuild undo ${id}`;
+    case "claimed":
+      return `Hand it in, or give it up, first: autobuild release ${id} [--done]`;
+    case "dropped":
+    case "failed":
+      return `To give it fresh attempts: autobuild retry ${id}`;
+    default:
+      return `To see where it stands: autobuild show ${id}. To steer it: autobuild tell ${id} "TEXT"`;
+  }
+}

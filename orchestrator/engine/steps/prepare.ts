@@ -1,0 +1,135 @@
+import { basename } from "node:path";
+import { together } from "../../../briefs/common/together.js";
+import { buildBrief } from "../../../briefs/roles/render.js";
+import type { GateFailure } from "../../../briefs/roles/setbacks.js";
+import type { Attempt, Conflict, EarlierWork, Line, Work } from "../../../machines/line.js";
+import type { Repository } from "../../base/git/repository.js";
+import { commitHolding } from "../../base/ledger/while-pinned.js";
+import { isReviewed } from "../../work/agents.js";
+import { builderGates } from "../../work/select-gates.js";
+import type { Slot } from "../../work/worktrees/slot.js";
+import type { RepoContext } from "../context.js";
+import { regenerateAfterRepair } from "../landing/after-repair.js";
+import { putOnTip } from "../landing/combine.js";
+import { readNotes } from "./notes.js";
+import { taskOf } from "./session.js";
+import type { SessionPaths } from "./session-files.js";
+
+/** Puts a slot at the tip, with the line's earlier work merged onto it, and runs setup. */
+export async function prepareAttempt(
+  place: RepoContext,
+  id: string,
+  slot: Slot,
+  signal: AbortSignal,
+): Promise<Attempt | { failure: GateFailure }> {
+  const { run, repo } = place;
+  const { work, step } = run.line(id);
+  const baseline = run.record.tip;
+  const start = work && (await putOnTip(place, work, baseline, signal));
+  const tree = start?.tree ?? baseline;
+  // The snapshot will name the merged files that the session leaves alone.
+  if (work && work.baseline !== baseline) await repo.pin(run.ref(`starts/${id}`), await commitHolding(repo, [tree]));
+  await slot.checkOut(baseline, tree);
+  if (run.settings.setup.length > 0)
+    run.activity(id, `setup: ${run.settings.setup.map((step) => step.run).join(" && ")}`);
+  let failure = await slot.setUp(tree, signal);
+  if (failure && start) {
+    // The earlier work may be what breaks setup, and this session is the one to mend it.
+    await slot.checkOut(baseline);
+    failure = await slot.setUp(baseline, signal);
+    await slot.checkOut(baseline, tree);
+  }
+  if (failure) return { failure };
+  const ref = run.ref(`lines/${id}/${step}`);
+  await slot.restoreIgnoredWork(ref);
+
+  const paths = new Set([...(work?.conflicts.map(({ path }) => path) ?? []), ...(start?.conflicts ?? [])]);
+  const conflicts = await together([...paths].map((path) => conflictAt(repo, tree, path)));
+  return {
+    baseline,
+    ref,
+    conflicts,
+    earlier: earlierWork(run.line(id), paths.size > 0),
+  };
+}
+
+/** The work that this attempt is to fit to the tip. It stays the same over a repair's attempts, until a person asks for something else. */
+function earlierWork({ work, role, words }: Line, hasConflicts: boolean): EarlierWork | undefined {
+  const isAccepted = role === "repair";
+  if (!work || !(isAccepted || hasConflicts)) return undefined;
+  const { baseline, commit, earlier } = work;
+  const goesOn = earlier?.words === words.length && (isAccepted ? earlier.isAccepted : work.conflicts.length > 0);
+  return goesOn ? earlier : { baseline, commit, isAccepted, words: words.length };
+}
+
+/**
+ * What an attempt's snapshot changed, and which of its conflicts it left as they were. With a `signal`, its session has
+ * ended, and generated files are made again from the sources that it repaired.
+ */
+export async function describeWork(
+  place: RepoContext,
+  attempt: Attempt,
+  snapshot: string,
+  signal?: AbortSignal,
+): Promise<Work> {
+  const { repo, secrets } = place;
+  const { baseline, conflicts, earlier, ref, worktree } = attempt;
+  const now = await together(conflicts.map(({ path }) => conflictAt(repo, snapshot, path)));
+  const left = conflicts.filter(({ oid }, index) => oid === now[index]?.oid);
+  const untouched = left.map(({ path }) => path);
+  const made =
+    signal && !signal.aborted
+      ? await regenerateAfterRepair(place, attempt, { commit: snapshot, untouched }, signal)
+      : undefined;
+  let commit = snapshot;
+  if (made && made.tree !== (await repo.treeOf(snapshot))) {
+    commit = await repo.commit({ tree: made.tree, parents: [baseline], message: `Snapshot for ${ref}` });
+    await repo.pin(ref, commit);
+  }
+  return {
+    baseline,
+    commit,
+    files: await secrets.scrubPaths(await repo.changedPaths(baseline, commit)),
+    conflicts: left.filter(({ path }) => !made?.paths.includes(path)),
+    // What a person leaves out of a line that they have claimed is theirs to leave out.
+    earlier: worktree ? undefined : earlier,
+  };
+}
+
+async function conflictAt(repo: Repository, tree: string, path: string): Promise<Conflict> {
+  return { path, oid: await repo.resolve(`${tree}:${path}`) };
+}
+
+export async function writeBuildBrief(
+  place: RepoContext,
+  id: string,
+  slot: Slot,
+  paths: SessionPaths,
+): Promise<string> {
+  const { run } = place;
+  const { settings, record } = run;
+  const spec = run.spec(id);
+  const { role, work, setbacks, attempt } = run.line(id);
+  return buildBrief(taskOf(run, id), {
+    ...paths,
+    role,
+    worktree: slot.path,
+    port: Number((await slot.variables()).PORT),
+    isReviewed: isReviewed(settings, spec),
+    gates: builderGates(run, id),
+    redBefore: record.redBaseline?.isMended === false ? record.redBaseline.command : undefined,
+    reserved: settings.reserved,
+    allow: settings.permissions === "confined" ? settings.allow : [],
+    neighbours: run.ordered.filter(
+      (other) => other.owns.length > 0 && other.repo === spec.repo && other.id !== id && run.line(other.id).holding,
+    ),
+    handOffs: spec.after.map((before) => ({ ...run.spec(before), summary: run.line(before).report?.summary })),
+    lessons: record.lessons,
+    siblings: place.all.flatMap((other) => (other === place ? [] : `../${basename(other.repo.root)}`)),
+    hasWork: Boolean(work?.files.length),
+    ignored: work?.ignored?.paths,
+    setbacks,
+    conflicts: attempt?.conflicts.map(({ path }) => path) ?? [],
+    notes: await place.secrets.scrub(await readNotes(paths.notesPath)),
+  });
+}

@@ -1,0 +1,129 @@
+import { matcher } from "../../../briefs/common/globs.js";
+import { together } from "../../../briefs/common/together.js";
+import { type ReviewFacts, reviewBrief } from "../../../briefs/roles/render.js";
+import type { FileDiff } from "../../../briefs/roles/review-diff.js";
+import type { LineEvent, Work } from "../../../machines/line.js";
+import type { Runner } from "../../../runners/runner.js";
+import { filePatches } from "../../base/git/diff.js";
+import { editTree } from "../../base/git/edit-tree.js";
+import { isProse, isTestFile, looksGenerated } from "../../base/git/file-kinds.js";
+import { linksIn } from "../../base/git/links.js";
+import { merge } from "../../base/git/merge.js";
+import type { Repository } from "../../base/git/repository.js";
+import { whilePinned } from "../../base/ledger/while-pinned.js";
+import { rigorOf } from "../../work/agents.js";
+import type { Slot } from "../../work/worktrees/slot.js";
+import type { RepoContext } from "../context.js";
+import { throughLinks } from "../evidence/through-links.js";
+import { runSession, type SessionEnd, taskOf } from "./session.js";
+import { sessionPaths } from "./session-files.js";
+import { type Demands, weighVerdict } from "./verdict.js";
+import { checkOf, judgedFrom, redEvent } from "./verify.js";
+
+/** What an agent CLI reads as instructions or settings when it starts in a folder. */
+const INSTRUCTIONS = [
+  "**/{CLAUDE,AGENTS,GEMINI}{,.local,.override}.md",
+  "**/.{claude,codex,gemini,agents}/**",
+  ".mcp.json",
+];
+
+export async function review(place: RepoContext, id: string, work: Work, signal: AbortSignal): Promise<LineEvent> {
+  const { run, repo, agents, health } = place;
+  const spec = run.spec(id);
+  const runner = agents.runnerFor(spec, run.line(id), run.record.brakes);
+  const check = await checkOf(place, id, work, "landing", signal);
+  const isFull = rigorOf(run.settings, spec) === "full";
+  const changes = await repo.changes(judgedFrom(run, work), work.commit);
+  const hasCode = changes.some(({ path, after }) => after && !isTestFile(path) && !isProse(path));
+  const demands: Demands = {
+    mutations: spec.mutations,
+    ownMutations: isFull && hasCode && check.gates.length > 0,
+    observations: !isFull ? [] : spec.accept.length > 0 ? spec.accept : [spec.title],
+  };
+  if (demands.ownMutations || demands.mutations.length > 0) {
+    // Red proves something about a mutation only where the same gates are green without it.
+    const judgement = await health.judge(check);
+    if (!("passes" in judgement)) return redEvent(judgement);
+  }
+
+  const outcome = await askReviewer(place, id, work, runner, demands, signal);
+  signal.throwIfAborted();
+  if (outcome.stall) return { type: "stalled", stall: outcome.stall };
+  const verdict = await weighVerdict(place, outcome, demands, check);
+  return typeof verdict === "string"
+    ? { type: "garbled", why: verdict }
+    : { type: "reviewed", review: { ...verdict, commit: work.commit, by: runner.name } };
+}
+
+async function askReviewer(
+  place: RepoContext,
+  id: string,
+  work: Work,
+  runner: Runner,
+  demands: Demands,
+  signal: AbortSignal,
+): Promise<SessionEnd> {
+  const { run, repo, pool } = place;
+  const line = run.line(id);
+  const baseline = judgedFrom(run, work);
+  const runsIt = demands.observations.length > 0;
+  const tree = await withBaselineInstructions(repo, baseline, work.commit);
+  const inSlot = async (slot: Slot): Promise<SessionEnd> => {
+    const [diff] = await together([diffOf(place, baseline, work.commit), slot.checkOut(work.commit, tree)]);
+    const setupFailure = runsIt ? await slot.setUp(tree, signal) : undefined;
+    if (setupFailure)
+      throw new Error(`setup failed in the reviewer's checkout: ${setupFailure.command}\n${setupFailure.output}`);
+    const paths = sessionPaths(place, id, "review");
+    const earlier = line.reviews.filter(({ verdict }) => verdict === "reject");
+    const isExcuseNeeded = work.files.length === 0 || work.conflicts.length > 0 || work.earlier !== undefined;
+    const facts: ReviewFacts = {
+      ...demands,
+      worktree: slot.path,
+      port: Number((await slot.variables()).PORT),
+      resultPath: runner.resultChannel("review") === "file" ? paths.resultPath : undefined,
+      baseline,
+      commit: work.commit,
+      diff,
+      gates: line.gates,
+      flags: line.flags.map(({ text }) => text),
+      earlier: earlier.flatMap(({ findings }) => findings),
+      sinceEarlier: await changedSince(place, earlier.at(-1)?.commit, work),
+      unchanged: isExcuseNeeded ? line.report?.unchanged : undefined,
+      lastTry: line.garbled.at(-1),
+    };
+    // The diff's context may show a secret that was committed before.
+    await place.secrets.find(diff.map(({ patch }) => patch).join(""));
+    const brief = reviewBrief(taskOf(run, id), facts);
+    const mode = runsIt ? "confined" : "reviewer";
+    return runSession(place, { line: id, role: "review", mode, runner, slot, brief, paths, signal });
+  };
+  const ask = (): Promise<SessionEnd> => pool.use("agent", inSlot);
+  return tree === (await repo.treeOf(work.commit)) ? ask() : whilePinned(place, [tree], ask);
+}
+
+/** A change cannot instruct its own reviewer. */
+async function withBaselineInstructions(repo: Repository, baseline: string, commit: string): Promise<string> {
+  const isInstruction = matcher(throughLinks(INSTRUCTIONS, await linksIn(repo, baseline)));
+  const edited = (await repo.changes(baseline, commit)).filter(({ path }) => isInstruction(path));
+  return editTree(
+    repo,
+    commit,
+    edited.map(({ path, before }) => ({ path, ...(before && { after: before }) })),
+  );
+}
+
+/** What the builder did after the last review, without what other lines merged in the meantime. */
+async function changedSince(place: RepoContext, reviewed: string | undefined, work: Work): Promise<FileDiff[]> {
+  if (!reviewed) return [];
+  const { repo } = place;
+  const base = (await repo.resolve(`${reviewed}^`)) ?? work.baseline;
+  const before =
+    reviewed === work.baseline ? reviewed : (await merge(repo, { base, ours: work.baseline, theirs: reviewed })).tree;
+  return diffOf(place, before, work.commit);
+}
+
+async function diffOf({ repo, run }: RepoContext, from: string, to: string): Promise<FileDiff[]> {
+  const isMadeAgain = matcher(Object.keys(run.settings.regenerate));
+  const files = await filePatches(repo, from, to);
+  return files.map((file) => ({ ...file, isGenerated: isMadeAgain(file.path) || looksGenerated(file.path) }));
+}

@@ -1,0 +1,88 @@
+import { listSome } from "../../../../briefs/common/text.js";
+import type { DeliveryProblem, Landing } from "../../../base/ledger/records.js";
+import type { RepoContext } from "../../../engine/context.js";
+import { leaksIn } from "../../../engine/evidence/inspect.js";
+import { checkTree, type TreeCheck } from "../../../engine/landing/check-tree.js";
+import { standingGates } from "../../../work/select-gates.js";
+import { type Committed, commitLandings } from "./commit-landings.js";
+
+/**
+ * One commit per landing, on top of `start`. Only each landing's own change is carried over, so no private commit,
+ * and no snapshot of uncommitted edits, is ever an ancestor of the result.
+ */
+export async function replay(
+  place: RepoContext,
+  start: string,
+  landings: Landing[],
+  signal: AbortSignal,
+): Promise<string | DeliveryProblem> {
+  const { repo, run } = place;
+  // Read now: a line that lands meanwhile must not have its gate run on a branch that lacks it.
+  const gates = gatesFor(place, landings);
+  let head = start;
+  const queue = [...landings];
+  for (let landing = queue.shift(); landing; landing = queue.shift()) {
+    const alone = await commitLandings(place, head, [landing], signal);
+    const isRefused = alone.held && alone.by === "pre-commit";
+    const made = (isRefused && (await commitWithFollowUps(place, head, landing, queue, signal))) || alone;
+    if (made.held) return made.held;
+    head = made.head;
+  }
+  // Verify lets a value pass that the baseline has, and this one may have had it from an uncommitted file.
+  const leaks =
+    run.record.origin.includesUncommitted || run.record.delivered.files ? await leaksIn(place, start, head) : [];
+  if (leaks.length > 0) {
+    return {
+      reason: `it would commit a secret: ${listSome(leaks)}`,
+      files: [],
+      fix: "Have it taken out with `autobuild tell`, or deliver it as files.",
+    };
+  }
+  const isGated = head === start || (await repo.treeOf(head)) === (await repo.treeOf(landings.at(-1)?.commit ?? head));
+  return isGated ? head : ((await gateAgain(place, { ...gates, from: start, commit: head, signal })) ?? head);
+}
+
+/**
+ * Work that the hook refuses may have been mended since. It then goes into one commit with its follow-ups, which are
+ * taken out of the `queue`.
+ */
+async function commitWithFollowUps(
+  place: RepoContext,
+  head: string,
+  refused: Landing,
+  queue: Landing[],
+  signal: AbortSignal,
+): Promise<Committed | undefined> {
+  const span = queue.slice(0, queue.findLastIndex(({ line }) => line === refused.line) + 1);
+  if (span.length === 0) return undefined;
+  let joined = span.filter(({ line }) => line === refused.line);
+  let made = await commitLandings(place, head, [refused, ...joined], signal);
+  // The follow-ups build on lines that landed in between.
+  if (made.held && made.by === "conflict" && !span.some(({ merges }) => merges)) {
+    joined = span;
+    made = await commitLandings(place, head, [refused, ...joined], signal);
+  }
+  for (const landing of joined) queue.splice(queue.indexOf(landing), 1);
+  return made;
+}
+
+/** A team commits before its lines count as merged, or as undone. */
+function gatesFor({ run, team }: RepoContext, landings: Landing[]): Pick<TreeCheck, "standing" | "entering"> {
+  if (!team) return { standing: standingGates(run) };
+  const leaving = landings.find(({ undoes }) => undoes !== undefined)?.line;
+  const entering = landings.flatMap(({ line, undoes }) => (line && undoes === undefined ? line : []));
+  return { standing: standingGates(run, leaving), entering };
+}
+
+/** The user's new commits, or a hook's edits, have made a tree that no gate has seen. */
+async function gateAgain(place: RepoContext, check: TreeCheck): Promise<DeliveryProblem | undefined> {
+  const { failure } = await checkTree(place, check);
+  return (
+    failure && {
+      reason: `${failure.command}${failure.whose} ${failure.timedOutAfter ? "times out" : "fails"} on the branch with this work on it`,
+      output: failure.output,
+      files: [],
+      fix: "Mend the branch, then deliver again; or take the work with `autobuild deliver files`.",
+    }
+  );
+}

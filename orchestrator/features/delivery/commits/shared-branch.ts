@@ -1,0 +1,169 @@
+import { randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
+import { basename, extname, join, relative } from "node:path";
+import { UserError } from "../../../../briefs/common/user-error.js";
+import { lineKey } from "../../../../briefs/plans/fronts.js";
+import type { Plan } from "../../../../briefs/plans/plan.js";
+import type { Settings } from "../../../../briefs/settings/settings.js";
+import type { Repository } from "../../../base/git/repository.js";
+import { remoteOf } from "../../../base/ledger/delivery-state.js";
+import { ledgerFolder } from "../../../base/ledger/ledger.js";
+import type { Place } from "../../../base/ledger/records.js";
+import { Remote, RemoteError } from "../../../base/remote/remote.js";
+import { isDeliveredCommit, keysIn } from "../../../base/trailers.js";
+import { Branches } from "./branch-name.js";
+import { pastSpentBranch } from "./spent-branch.js";
+
+const RUN_BRANCH = /(?:^|\/)autobuild[/-]([a-z0-9-]+-[0-9a-f]{4})$/;
+/** Each one that is looked at costs a `git log`. */
+const MOST_BRANCHES = 50;
+
+type Start = Pick<Place, "origin" | "settings">;
+
+export interface Naming {
+  /** The plan's path, or whatever else names its source. */
+  source?: string | undefined;
+  front?: string | undefined;
+}
+
+/** With `pr`, a team or a front, every clone must arrive at the same base and branch without being told. */
+export async function withSharedDefaults(
+  repo: Repository,
+  settings: Settings,
+  naming: Naming,
+  earlier: Settings | undefined,
+): Promise<Settings> {
+  const isPushed = settings.deliver === "pr" || settings.team !== undefined;
+  if (settings.team && settings.deliver !== "branch" && settings.deliver !== "pr") {
+    throw new UserError({
+      code: "team-delivery",
+      problem: `A team shares a branch, so "deliver: ${settings.deliver}" does not go with "team".`,
+      fix: "Use branch or pr.",
+    });
+  }
+  if (!isPushed && !(naming.front && settings.deliver === "branch")) {
+    // A run keeps the branch that it took over from an earlier one, or was given in place of its own.
+    const kept = earlier?.branch && RUN_BRANCH.test(earlier.branch) ? earlier.branch : undefined;
+    const named = settings.branch ?? kept;
+    const branch = settings.deliver === "branch" ? usableBranch(await Branches.read(repo), named) : named;
+    return { ...settings, ...(branch && { branch }) };
+  }
+  const remote = new Remote(repo, remoteOf(settings));
+  const hasRemote = await remote.exists();
+  if (isPushed && !hasRemote) {
+    const fix = `Add it: git remote add ${remote.name} URL`;
+    throw new UserError({
+      code: "no-remote",
+      problem: `This repository has no remote named ${remote.name} to push to.`,
+      fix,
+    });
+  }
+  const named = settings.branch ?? earlier?.branch;
+  // A run that goes on as it was need not ask the remote again.
+  const isChecked = earlier?.deliver === settings.deliver && earlier.branch === named;
+  const branch = isChecked
+    ? named
+    : usableBranch(
+        await Branches.read(repo, isPushed ? remote : undefined, { isTeam: settings.team !== undefined }),
+        named,
+        derivedBranch(repo.root, naming),
+      );
+  const fetched = hasRemote && !earlier ? await fetchStart(repo, remote, branch) : undefined;
+  const base = settings.base ?? (earlier ? earlier.base : fetched);
+  return { ...settings, ...(base && { base }), ...(branch && { branch }) };
+}
+
+/** A name that a person gave must be one that git can make, and ours gives way. Unset stands for `autobuild/RUN`. */
+function usableBranch(branches: Branches, named: string | undefined, derived?: string): string | undefined {
+  if (named) return branches.checked(named);
+  if (derived) return branches.fit(derived);
+  // The run has no id yet. This name is in the way of the same branches as its own would be.
+  const standIn = `autobuild/run-${randomBytes(2).toString("hex")}`;
+  const fitted = branches.fit(standIn);
+  return fitted === standIn ? undefined : fitted;
+}
+
+/** A branch that a file names is for the whole plan, and each front needs its own. */
+export function withFrontBranch(settings: Settings, front: string | undefined): Settings {
+  return front && settings.branch ? { ...settings, branch: `${settings.branch}-${front}` } : settings;
+}
+
+/**
+ * A new run goes on from a branch that has some of the plan's lines already: its own or, if it is to be named after
+ * the run, that of an earlier run.
+ */
+export async function continueBranch(repo: Repository, start: Start, plan: Plan): Promise<Start> {
+  const { origin, settings } = start;
+  const { deliver, team } = settings;
+  if (deliver !== "branch" && deliver !== "pr") return start;
+  const wanted = plan.lines.map((spec) => lineKey(plan.goal, spec));
+  for (const branch of settings.branch ? [settings.branch] : await branchesOfLostRuns(repo, start)) {
+    const head = await headOf(repo, settings, branch);
+    if (!head) continue;
+    const keys = await keysIn(repo, [head, `^${origin.baseline}`]);
+    const found = wanted.filter((key) => keys.has(key));
+    const isOurs = found.length > 0 || team !== undefined;
+    if (!settings.branch && !(isOurs && (await carriesOn(repo, head, origin.baseline, found)))) continue;
+    const commit = (await pastSpentBranch(repo, head, origin)) ?? (isOurs ? head : origin.baseline);
+    const continues = commit === head && head !== origin.baseline ? branch : undefined;
+    return { origin: { ...origin, commit, baseline: commit, continues }, settings: { ...settings, branch } };
+  }
+  return start;
+}
+
+/** For a branch that is not pushed as it goes, the local one counts, unless the remote's is further on. */
+async function headOf(repo: Repository, settings: Settings, branch: string): Promise<string | undefined> {
+  const pushed = await repo.resolve(`refs/remotes/${remoteOf(settings)}/${branch}`);
+  const local = settings.deliver === "pr" || settings.team ? undefined : await repo.resolve(`refs/heads/${branch}`);
+  return pushed && (!local || (await repo.isAncestor(local, pushed))) ? pushed : local;
+}
+
+/** The unmerged branches that are named after a run which this repository has no record of, latest first. */
+async function branchesOfLostRuns(repo: Repository, { origin, settings }: Start): Promise<string[]> {
+  const { stdout } = await repo.git([
+    "for-each-ref",
+    "--sort=-committerdate",
+    `--no-merged=${origin.baseline}`,
+    "--format=%(refname)",
+    "refs/heads/autobuild/",
+    `refs/remotes/${remoteOf(settings)}/autobuild/`,
+  ]);
+  const runs = new Set(stdout.split("\n").flatMap((ref) => RUN_BRANCH.exec(ref)?.[1] ?? []));
+  const lost = [...runs].filter((id) => !existsSync(join(ledgerFolder(repo.commonDir), "runs", id)));
+  return lost.slice(0, MOST_BRANCHES).map((id) => `autobuild/${id}`);
+}
+
+/** Nobody named this branch, so it must have begun on this base, and must not have reached it by a squash or a rebase. */
+async function carriesOn(repo: Repository, head: string, base: string, keys: string[]): Promise<boolean> {
+  const { stdout } = await repo.git(["rev-list", "--first-parent", head, `^${base}`, "--"]);
+  const first = stdout.trim().split("\n").at(-1);
+  if (!first || !(await isDeliveredCommit(repo, first))) return false;
+  const inBase = await keysIn(repo, [base]);
+  return keys.some((key) => !inBase.has(key));
+}
+
+function derivedBranch(root: string, { source, front }: Naming): string | undefined {
+  if (source === undefined) return undefined;
+  const inside = source.startsWith("/") ? relative(root, source) : source;
+  const path = inside.startsWith("../") ? basename(inside) : inside;
+  const slug = path
+    .slice(0, path.length - (source.startsWith("/") ? extname(path).length : 0))
+    .replace(/[^\p{L}\p{N}_]+/gu, "-")
+    .replace(/^-|-$/g, "");
+  return `autobuild/${[slug || "plan", front].filter(Boolean).join("-")}`;
+}
+
+/** The remote's default branch, as this clone names it. While the remote is out of reach, what was last fetched serves. */
+async function fetchStart(repo: Repository, remote: Remote, branch: string | undefined): Promise<string | undefined> {
+  try {
+    const main = await remote.defaultBranch();
+    if (main ?? branch) await remote.fetch([main ?? [], branch ?? []].flat());
+    return main && `${remote.name}/${main}`;
+  } catch (error) {
+    if (!(error instanceof RemoteError)) throw error;
+    return (
+      (await repo.git(["symbolic-ref", "-q", "--short", remote.trackingRef("HEAD")], { allow: [1] })).stdout.trim() ||
+      undefined
+    );
+  }
+}

@@ -1,0 +1,40 @@
+import { snapshotCheckout } from "../../base/git/checkout.js";
+import { filesBase, isDelivered, stillMarked } from "../../base/ledger/delivery-state.js";
+import type { RepoContext } from "../../engine/context.js";
+import { checkTree } from "../../engine/landing/check-tree.js";
+import { standingGates } from "../../work/select-gates.js";
+import { withCheckout } from "./with-checkout.js";
+
+/**
+ * Edits that the user made during the run were not in the tip, so no gate has seen the files that they now have. Until
+ * those pass, each call reads them anew, since the user may have mended them.
+ */
+export async function checkWithUserEdits(place: RepoContext, signal: AbortSignal): Promise<void> {
+  const { run, repo } = place;
+  const { withUserEdits, tip, origin, landings } = run.record;
+  if (!withUserEdits || withUserEdits.gates === "passed") return;
+  if (place.all.every((place) => standingGates(place.run).length === 0))
+    return run.update({ withUserEdits: undefined });
+  if (!canBeChecked(place)) return;
+
+  const standing = standingGates(run);
+  const { tree } = await withCheckout(place, () => snapshotCheckout(repo, filesBase(run.record)), signal);
+  const isTip = tree === (await repo.treeOf(tip));
+  if (!isTip) run.info("Your own edits make the delivered files differ from what was checked. Checking them together.");
+  const commit = await repo.commit({ tree, parents: [tip], message: "The checkout after delivery" });
+  const { failure } = await checkTree(place, { from: origin.baseline, commit, standing, signal });
+  // Work that has landed meanwhile brings a check of its own.
+  if (run.record.landings !== landings) return;
+  run.update({ withUserEdits: isTip && !failure ? undefined : { tree, gates: failure ?? "passed" } });
+}
+
+/** Whether some repository's delivered files have had no verdict yet, and can have one now. */
+export function owesLastCheck({ all }: RepoContext): boolean {
+  return all.some(
+    (place) => place.run.record.withUserEdits && !place.run.record.withUserEdits.gates && canBeChecked(place),
+  );
+}
+
+function canBeChecked({ run: { record } }: RepoContext): boolean {
+  return record.settings.deliver === "files" && isDelivered(record) && stillMarked(record).length === 0;
+}

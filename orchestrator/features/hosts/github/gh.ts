@@ -1,0 +1,63 @@
+import { firstLine } from "../../../../briefs/common/text.js";
+import { UserError } from "../../../../briefs/common/user-error.js";
+import { secretValues } from "../../../../runners/secret-values.js";
+import { masker } from "../../../base/secrets/mask.js";
+
+const TIMEOUT_MS = 2 * 60_000;
+
+/** Whatever the user's own settings, it must print plain data and ask nothing. */
+const UNATTENDED = {
+  GH_PROMPT_DISABLED: "1",
+  GH_NO_UPDATE_NOTIFIER: "1",
+  NO_COLOR: "1",
+  CLICOLOR_FORCE: undefined,
+  GH_FORCE_TTY: undefined,
+  GH_DEBUG: undefined,
+  DEBUG: undefined,
+};
+
+export class GhError extends UserError {
+  /** Of the HTTP answer, if there was one. */
+  readonly status: number | undefined;
+
+  constructor(
+    said: string,
+    /** The answer's body, which has the details of a refusal. */
+    readonly answer = "",
+  ) {
+    super({
+      code: "gh-failed",
+      problem: `gh failed: ${masker(secretValues(process.env))(said)}`,
+      fix: "See that `gh auth status` passes, and that its token may write pull requests and read issues and checks.",
+    });
+    this.status = Number(/\bHTTP (\d{3})\b/.exec(said)?.[1]) || undefined;
+  }
+}
+
+export interface GhOptions {
+  input?: string | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+/** Runs `gh` with a time limit, and returns what it printed. */
+export async function gh(args: string[], { input = "", signal }: GhOptions = {}): Promise<string> {
+  const { execa } = await import("execa");
+  const { failed, code, timedOut, stdout, stderr, shortMessage } = await execa("gh", args, {
+    env: UNATTENDED,
+    input,
+    reject: false,
+    timeout: TIMEOUT_MS,
+    ...(signal && { cancelSignal: signal }),
+  });
+  signal?.throwIfAborted();
+  if (!failed) return stdout;
+  if (code === "ENOENT") {
+    throw new UserError({
+      code: "no-gh",
+      problem: "Pull requests and issues need GitHub's CLI, and gh is not on PATH.",
+      fix: "Install it from https://cli.github.com, then run `gh auth login`.",
+    });
+  }
+  const said = timedOut ? "it timed out" : firstLine(stderr || shortMessage || "").replace(/^gh: /, "");
+  throw new GhError(said, stdout);
+}

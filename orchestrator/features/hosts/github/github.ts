@@ -1,0 +1,101 @@
+import * as z from "zod";
+import { UserError } from "../../../../briefs/common/user-error.js";
+import type { Repository } from "../../../base/git/repository.js";
+import { type Address, addressOf } from "./address.js";
+import { GhError, gh } from "./gh.js";
+
+const Permission = z.object({ permission: z.string() });
+
+/** A deleted account has no name. */
+export const Author = z
+  .object({ login: z.string() })
+  .nullish()
+  .transform((user) => user?.login ?? "ghost");
+
+export const Text = z
+  .string()
+  .nullish()
+  .transform((text) => text?.replaceAll("\r\n", "\n").replaceAll("\0", "").trim() ?? "");
+
+/** One repository's API. It all goes through `gh api`, which is the same in old and new releases. */
+export class GitHub {
+  private readonly writers = new Map<string, boolean>();
+
+  private constructor(
+    readonly address: Address,
+    private readonly signal: AbortSignal | undefined,
+  ) {}
+
+  /** Sends nothing to a host for which `gh` has no login. */
+  static async open(repo: Repository, remote: string, signal?: AbortSignal): Promise<GitHub> {
+    const address = await addressOf(repo, remote);
+    await gh(["auth", "token", "--hostname", address.host], { signal }).catch((error: unknown) => {
+      if (!(error instanceof GhError)) throw error;
+      throw new UserError({
+        code: "gh-logged-out",
+        problem: `gh is not logged in to ${address.host}.`,
+        fix: `Run \`gh auth login --hostname ${address.host}\`, or set GH_TOKEN.`,
+      });
+    });
+    return new GitHub(address, signal);
+  }
+
+  /** `path` is below the repository's own, here and in the others. */
+  async get<Data>(path: string, schema: z.ZodType<Data>): Promise<Data> {
+    return parse(await this.api([this.endpoint(path)]), schema);
+  }
+
+  /** Every page. `field` names the list, where an answer is not itself one. */
+  async list<Item>(
+    path: string,
+    item: z.ZodType<Item>,
+    query: Record<string, string> = {},
+    field = "",
+  ): Promise<Item[]> {
+    const search = new URLSearchParams({ ...query, per_page: "100" });
+    const rows = await this.api([`${this.endpoint(path)}?${search}`, "--paginate", "--jq", `.${field}[] | @json`]);
+    return rows.split("\n").flatMap((row) => (row ? [parse(row, item)] : []));
+  }
+
+  async send<Data>(method: "POST" | "PATCH", path: string, body: object, schema: z.ZodType<Data>): Promise<Data> {
+    return parse(await this.api([this.endpoint(path), "--method", method], body), schema);
+  }
+
+  async mutate(query: string, variables: object): Promise<void> {
+    await this.api(["graphql"], { query, variables });
+  }
+
+  /** An author's association would not do: a member of the organisation may only be able to read. */
+  async canWrite(login: string): Promise<boolean> {
+    const known = this.writers.get(login);
+    if (known !== undefined) return known;
+    const { permission } = await this.get(`/collaborators/${encodeURIComponent(login)}/permission`, Permission).catch(
+      (error: unknown) => {
+        if (error instanceof GhError && error.status === 404) return { permission: "none" };
+        throw error;
+      },
+    );
+    const canWrite = permission === "admin" || permission === "write";
+    this.writers.set(login, canWrite);
+    return canWrite;
+  }
+
+  private endpoint(path: string): string {
+    return `repos/${this.address.owner}/${this.address.name}${path}`;
+  }
+
+  private api(args: string[], body?: object): Promise<string> {
+    return gh(["api", "--hostname", this.address.host, ...args, ...(body ? ["--input", "-"] : [])], {
+      input: body && JSON.stringify(body),
+      signal: this.signal,
+    });
+  }
+}
+
+function parse<Data>(json: string, schema: z.ZodType<Data>): Data {
+  try {
+    return schema.parse(JSON.parse(json));
+  } catch {
+    throw new GhError("its answer is not what GitHub's API gives");
+  }
+}

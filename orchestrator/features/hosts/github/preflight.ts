@@ -1,0 +1,39 @@
+import * as z from "zod";
+import { UserError } from "../../../../briefs/common/user-error.js";
+import type { Settings } from "../../../../briefs/settings/settings.js";
+import type { Repository } from "../../../base/git/repository.js";
+import { remoteOf } from "../../../base/ledger/delivery-state.js";
+import { Remote } from "../../../base/remote/remote.js";
+import { GitHub } from "./github.js";
+
+/** A watched run is prepared again at each edit of its plan, and need not ask again. */
+const passed = new WeakMap<Repository, string>();
+
+/** Refuses a run that could not push its branch or open its pull request. It changes nothing, here or there. */
+export async function checkPullRequests(repo: Repository, settings: Settings): Promise<void> {
+  const remote = new Remote(repo, remoteOf(settings));
+  const { branch = "autobuild/dry-run", base } = settings;
+  const subject = `${remote.name} ${branch}`;
+  if (passed.get(repo) === subject) return;
+  const github = await GitHub.open(repo, remote.name);
+  await github.get("", z.object({}));
+  const main = await remote.defaultBranch();
+  if (!main) {
+    throw new UserError({
+      code: "empty-remote",
+      problem: `The remote ${remote.name} has no branch that a pull request could go into.`,
+      fix: `Push one first: git push ${remote.name} HEAD`,
+    });
+  }
+  if (branch === main || branch === base || `${remote.name}/${branch}` === base) {
+    throw new UserError({
+      code: "branch-is-base",
+      problem: `A pull request needs a branch of its own, and ${branch} is one that it would go into.`,
+      fix: 'Leave "branch" out, or name another.',
+    });
+  }
+  const from = await repo.resolve(remote.trackingRef(branch));
+  const to = from ?? (await repo.resolve("HEAD"));
+  if (to) await remote.push([{ ref: `refs/heads/${branch}`, from, to }], { dryRun: true });
+  passed.set(repo, subject);
+}

@@ -1,0 +1,118 @@
+import { join } from "node:path";
+import { plain } from "../../../../briefs/common/control-characters.js";
+import { clip, firstLine } from "../../../../briefs/common/text.js";
+import { UserError } from "../../../../briefs/common/user-error.js";
+import type { Line } from "../../../../machines/line.js";
+import { branchName } from "../../../base/git/refs.js";
+import { headRef, isDelivered, targetRef } from "../../../base/ledger/delivery-state.js";
+import { issueLabelOf } from "../../../base/ledger/issue-source.js";
+import { changedInPlace, placesOf } from "../../../base/ledger/places.js";
+import type { RunRecord } from "../../../base/ledger/records.js";
+import type { RunState } from "../../../base/ledger/run-state.js";
+import { shortHash } from "../../../base/state-folder.js";
+import { withLocks } from "../../../base/storage/lock.js";
+import type { RepoContext } from "../../../engine/context.js";
+import { readReport } from "../../../views/report.js";
+import { withoutClosing } from "../../delivery/commits/message.js";
+import { bodyWith, publicReport } from "./body.js";
+import { GitHub } from "./github.js";
+import { findPullRequest, markReady, openPullRequest, type PullRequest, setBody } from "./pull-request.js";
+
+const LONGEST_TITLE = 100;
+const AT_WORK: Line["state"][] = ["brief", "spawned", "build", "verify", "review", "landing"];
+
+/** Opens the pull request of each pushed branch, or brings it up to date. A failure holds the delivery. */
+export function publish({ run, all }: RepoContext, signal: AbortSignal): Promise<void> {
+  const each = async (): Promise<void> => {
+    for (const place of all) if (place.run.settings.deliver === "pr") await publishIn(place, signal);
+  };
+  return withLocks([join(run.ledger.folder, "pull-request.lock")], each, signal);
+}
+
+async function publishIn(place: RepoContext, signal: AbortSignal): Promise<void> {
+  const { run, all } = place;
+  const { landings, pullRequest: known } = run.record;
+  const hasWork = landings > 0 || mergedIn(run).length > 0;
+  if (!hasWork || (!known && !isDelivered(run.record))) return;
+  const states = [...run.lines].map(([id, { state }]) => [id, state]);
+  const pushes = all.map(({ run: { record } }) => [record.landings, record.delivered.pr, record.held?.reason]);
+  const shows = shortHash(JSON.stringify([states, pushes]));
+  if (known?.shows === shows && !known.held) return;
+  try {
+    const found = await bringUpToDate(place, signal);
+    const { number, html_url: url } = found ?? { number: known?.number, html_url: known?.url };
+    run.transaction(() => {
+      run.update({ pullRequest: { number, url, landings, shows } });
+      if (url !== known?.url) run.info(`The pull request is ${url}`);
+    });
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    const reason = `the branch is pushed, but its pull request is not up to date. ${error.message.replace(/\.$/, "")}`;
+    const held = { reason, files: [], fix: `${error.fix} Then deliver again.`, isPartial: true };
+    run.update({ pullRequest: { landings: 0, ...known, held } });
+    if (reason !== known?.held?.reason)
+      run.emit({ type: "notice", level: "pause", text: `Delivery is held: ${reason}.` });
+  }
+}
+
+/** Each step first asks what is there, so all of it is safe to do twice, and from several clones. */
+async function bringUpToDate(place: RepoContext, signal: AbortSignal): Promise<PullRequest | undefined> {
+  const { run, repo, remote, secrets } = place;
+  const { record } = run;
+  const commit = place.team ? record.tip : (record.delivered.pr?.commit ?? (await repo.resolve(headRef(record, "pr"))));
+  if (!commit) return undefined;
+  const report = readReport(run.ledger.in(undefined), isAtWork(run), "", asIfPublished(run.in(undefined).record));
+  const isDone = report.exitCode === 0 && run.openSpecs().length === 0;
+  const closes = issuesOnBranch(run);
+  const text = await publicReport(report, secrets);
+
+  const github = await GitHub.open(repo, remote.name, signal);
+  const head = branchName(targetRef(record, "pr"));
+  let found = await findPullRequest(github, head, commit);
+  if (!found) {
+    const base = await baseOf(place);
+    if (await repo.isAncestor(commit, remote.trackingRef(base), { mayBeMissing: true })) return undefined;
+    if ((await repo.treeOf(commit)) === (await repo.resolve(`${remote.trackingRef(base)}^{tree}`))) return undefined;
+    const title = clip(withoutClosing(firstLine(await secrets.scrub(plain(record.plan.goal)))), LONGEST_TITLE);
+    found = await openPullRequest(github, { head, base, title, body: bodyWith("", text, closes) });
+  }
+  // A clone that only found the work on the branch knows less about it than the one that finished it.
+  if (found.state !== "open" || (record.landings === 0 && !found.draft)) return found;
+  await setBody(github, found, bodyWith(found.body, text, closes));
+  if (isDone && found.draft) await markReady(github, found);
+  return found;
+}
+
+function mergedIn(run: RunState): string[] {
+  return [...run.lines].flatMap(([id, { state }]) => (state === "merged" && run.isHere(id) ? id : []));
+}
+
+/** Merging the pull request must not close an issue whose work has yet to be pushed. */
+function issuesOnBranch(run: RunState): string[] {
+  const { planPath, delivered } = run.record;
+  if (issueLabelOf(planPath) === undefined) return [];
+  const pending = isDelivered(run.record) ? [] : run.ledger.landings(delivered.pr?.landings ?? 0);
+  return mergedIn(run).filter((id) => !run.spec(id).round && !pending.some(({ line }) => line === id));
+}
+
+function isAtWork({ lines, record }: RunState): boolean {
+  return [...lines.values()].some(
+    ({ state }) => AT_WORK.includes(state) && !(state === "review" && record.role === "build"),
+  );
+}
+
+/** Whoever reads the report there is looking at a pull request that is up to date. */
+function asIfPublished(stored: RunRecord): RunRecord {
+  return placesOf(stored).reduce(
+    (record, [name, { landings }]) => changedInPlace(record, name, { pullRequest: { landings } }),
+    stored,
+  );
+}
+
+/** The branch that the run began on, if the remote has it, and otherwise the remote's default. */
+async function baseOf({ run, repo, remote }: RepoContext): Promise<string> {
+  const { name } = run.record.origin;
+  const began = name.startsWith(`${remote.name}/`) ? name.slice(remote.name.length + 1) : name;
+  const isBranch = began !== "HEAD" && !/[~^:@]/.test(began) && (await repo.resolve(remote.trackingRef(began)));
+  return isBranch ? began : ((await remote.defaultBranch()) ?? began);
+}

@@ -1,0 +1,57 @@
+import { UserError } from "../../../briefs/common/user-error.js";
+import type { Request, RequestResult } from "../../base/ledger/records.js";
+import type { Controller } from "../../engine/controller.js";
+import type { Team } from "./team.js";
+
+/** A request about a line is carried out by the clone that holds it. `serve` does so here. */
+export async function serveInTeam(
+  controller: Controller,
+  team: Team,
+  request: Request,
+  serve: () => Promise<RequestResult | undefined>,
+): Promise<RequestResult | undefined> {
+  const { run } = controller.place;
+  await team.sync();
+  if (request.type === "checkpoint") {
+    await serve();
+    await team.passCheckpoint(request.milestone);
+    return undefined;
+  }
+  if (request.type === "undo") {
+    if (request.line === undefined)
+      throw refused("A team's branch has everyone's work on it.", "Name the line to take out: autobuild undo LINE");
+  } else if (!("line" in request)) return serve();
+  const id = request.line as string;
+  const other = team.holds(id) ? undefined : team.holderOf(id);
+
+  if (request.type === "release") {
+    if (other && !request.force)
+      throw refused(`${other.name} holds "${id}".`, `If they are gone, free it with: autobuild release ${id} --force`);
+    if (other) return void (await team.free(id));
+    if (request.done || !team.holds(id)) return serve();
+    if (run.line(id).state === "claimed") await serve();
+    controller.leaveAlone(id);
+    return void (await controller.interrupt([id], () => team.publish(id, { release: true })));
+  }
+  if (other && (request.type === "claim" || request.type === "undo"))
+    throw refused(`${other.name} holds "${id}".`, "Ask them to release it.");
+  if (other) {
+    const holder = await team.pass(await controller.place.secrets.scrub({ ...request, line: id }));
+    return holder ? { passedTo: holder.name } : serveInTeam(controller, team, request, serve);
+  }
+
+  const wasOurs = team.holds(id);
+  if (!(await team.claim(id, { evenIfSettled: true }))) return serveInTeam(controller, team, request, serve);
+  let isKept = wasOurs;
+  try {
+    const granted = await serve();
+    isKept ||= request.type === "tell" || request.type === "claim";
+    return granted;
+  } finally {
+    await team.publish(id, { release: !isKept });
+  }
+}
+
+function refused(problem: string, fix: string): UserError {
+  return new UserError({ code: "held-elsewhere", problem, fix });
+}

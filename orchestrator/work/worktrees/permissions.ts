@@ -1,0 +1,82 @@
+import { execFile } from "node:child_process";
+import { chmodSync, lstatSync, mkdirSync, rmdirSync, type Stats, statSync } from "node:fs";
+import { join } from "node:path";
+import { statsOf } from "../../base/git/on-disk.js";
+import { isWithin } from "../../base/git/paths.js";
+import { splitNul } from "../../base/git/run-git.js";
+import { remove } from "./remove.js";
+
+/** `find` holds every name against each of these, so only the first few placed paths are spared its walk. */
+const MOST_SKIPPED = 32;
+
+export interface Mending {
+  hasMended: boolean;
+  /** What belongs to another user, such as the root of a container, and so cannot be mended. */
+  foreign: string[];
+}
+
+/** Git sees no permission bit but the owner's `x`, so those that a session or a test changes would outlast a checkout. */
+export class Permissions {
+  private newFolder: Stats | undefined;
+
+  /** `beside` is a folder of ours on the same disk as `root`. */
+  constructor(
+    private readonly root: string,
+    private readonly beside: string,
+  ) {}
+
+  /** Gives files and folders the modes that they would have in a new clone, except for those that were `placed`. */
+  async mend(placed: ReadonlySet<string>): Promise<Mending> {
+    const usual = this.usual();
+    const mended = new Set<string>();
+    const foreign = new Set<string>();
+    /** Tells whether it opened a folder, which `find` may not have been able to look into. */
+    const mendOne = (path: string, stats: Stats | undefined): boolean => {
+      if (!stats || mended.has(path) || isWithin(path, placed)) return false;
+      const mode = usual.mode & (stats.isDirectory() ? 0o7777 : stats.mode & 0o100 ? 0o777 : 0o666);
+      if (stats.uid !== usual.uid) foreign.add(path);
+      if (stats.uid !== usual.uid || stats.isSymbolicLink() || (stats.mode & 0o7777) === mode) return false;
+      chmodSync(join(this.root, path), mode);
+      mended.add(path);
+      return stats.isDirectory();
+    };
+    mendOne(".", lstatSync(this.root));
+    for (let mayHideMore = true; mayHideMore; ) {
+      const odd = await this.findOdd(placed);
+      mayHideMore = odd.map((path) => mendOne(path, statsOf(this.root, path))).includes(true);
+    }
+    return { hasMended: mended.size > 0, foreign: [...foreign] };
+  }
+
+  /** `find` takes a third of Node's time for this walk, and does not hold up other lines meanwhile. */
+  private findOdd(placed: ReadonlySet<string>): Promise<string[]> {
+    const { mode, uid } = this.usual();
+    const not = (mask: number): string[] => ["!", "-perm", (mode & mask).toString(8)];
+    const skipped = [...placed].sort((a, b) => a.length - b.length).slice(0, MOST_SKIPPED);
+    const args = [
+      [".", "(", "-name", ".git"],
+      ...skipped.map((path) => ["-o", "-path", `./${path.replace(/[\\*?[]/g, "\\$&")}`]),
+      [")", "-prune", "-o", "!", "-user", String(uid), "-print0", "-prune"],
+      ["-o", "(", "-type", "d", ...not(0o7777), "-o", "-type", "f", ...not(0o666), ...not(0o777), ")", "-print0"],
+    ].flat();
+    return new Promise((resolve, reject) => {
+      execFile("find", args, { cwd: this.root, maxBuffer: Number.POSITIVE_INFINITY }, (error, stdout) => {
+        // It exits with 1 when it cannot enter a folder, which it has then listed.
+        if (error && error.code !== 1) reject(error);
+        else resolve(splitNul(stdout).map((path) => path.replace(/^\.\//, "")));
+      });
+    });
+  }
+
+  /** A new folder shows the mode and the owner that this disk gives, whatever the umask, its ACLs or its mount say. */
+  private usual(): Stats {
+    if (!this.newFolder) {
+      const probe = join(this.beside, "probe");
+      remove(probe);
+      mkdirSync(probe);
+      this.newFolder = statSync(probe);
+      rmdirSync(probe);
+    }
+    return this.newFolder;
+  }
+}

@@ -1,0 +1,38 @@
+import { chmodSync, existsSync, lstatSync, readdirSync, rmdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { isDiverted } from "../../base/git/on-disk.js";
+import { ancestors } from "../../base/git/paths.js";
+
+export function remove(path: string): void {
+  try {
+    rmSync(path, { recursive: true, force: true });
+  } catch {
+    // Some tools, Go among them, leave folders read-only.
+    makeWritable(path);
+    rmSync(path, { recursive: true, force: true });
+  }
+}
+
+/** Removes paths, never through a symlink, and then the folders that this leaves empty. */
+export function removeAll(root: string, paths: string[]): void {
+  const inside = paths.filter((path) => !isDiverted(root, path));
+  for (const path of inside) remove(join(root, path));
+  for (const folder of [...new Set(inside.flatMap(ancestors))].sort().reverse()) {
+    const path = join(root, folder);
+    if (existsSync(path) && readdirSync(path).length === 0) rmdirSync(path);
+  }
+}
+
+/** Removes a folder that holds nothing but folders. No scan shows one, and yet a gate's `mkdir` would trip over it. */
+export function removeIfHollow(path: string): boolean {
+  if (!lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) return false;
+  const isHollow = readdirSync(path).every((name) => removeIfHollow(join(path, name)));
+  if (isHollow) rmdirSync(path);
+  return isHollow;
+}
+
+function makeWritable(path: string): void {
+  if (!lstatSync(path).isDirectory()) return;
+  chmodSync(path, 0o700);
+  for (const name of readdirSync(path)) makeWritable(join(path, name));
+}

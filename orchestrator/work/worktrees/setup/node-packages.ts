@@ -1,0 +1,89 @@
+import { lstatSync, readFileSync } from "node:fs";
+import { dirname, join, posix, relative } from "node:path";
+import * as z from "zod";
+import { realPath } from "../../../../runners/process/environment.js";
+import { type Inventory, isLink } from "./inventory.js";
+
+const table = z.record(z.string(), z.string().catch("")).catch({});
+const Manifest = z.object({
+  name: z.string().catch(""),
+  scripts: table,
+  bin: z.union([z.string().transform((path) => [path]), table.transform((paths) => Object.values(paths))]),
+});
+
+export interface Package extends z.output<typeof Manifest> {
+  /** From the top of the worktree. */
+  folder: string;
+  text: string;
+}
+
+const INSTALLED_MANIFEST = /(^|\/)node_modules\/(@[^/]+\/)?[^/]+\/package\.json$/;
+const LOCAL_DEPENDENCY = /\b(?:file|portal):([^"'\s#]+)|"(\.{1,2}\/[^"]*\.(?:tgz|tar|tar\.gz))"/g;
+/** The ways in which a dependency's install script finds the project that it is installed in. */
+const FINDS_PROJECT = /INIT_CWD|npm_config_local_prefix|PROJECT_CWD|\.\.\/\.\.|["']\.\.["'], *["']\.\.["']/;
+/** What well-known packages read there, besides package.json. */
+const READ_BY_DEPENDENCY: Record<string, string[]> = {
+  ...Object.fromEntries(
+    ["prisma", "@prisma/client", "@prisma/engines"].map((name) => [name, ["**/*.prisma", "**/prisma.config.*"]]),
+  ),
+  ...Object.fromEntries(["cypress", "husky", "lefthook", "msw", "nx", "simple-git-hooks"].map((name) => [name, []])),
+};
+
+/** A manifest that is broken is left to the package manager, which says what is wrong with it. */
+export function readPackages(root: string, manifests: string[]): Package[] {
+  return manifests.flatMap((path) => {
+    try {
+      const text = readFileSync(join(root, path), "utf8");
+      return { ...Manifest.parse({ bin: {}, ...JSON.parse(text.trim()) }), folder: dirname(path), text };
+    } catch {
+      return [];
+    }
+  });
+}
+
+export function installedPackages(root: string, made: Inventory): Package[] {
+  return readPackages(
+    root,
+    [...made.keys()].filter((path) => INSTALLED_MANIFEST.test(path)),
+  );
+}
+
+/** The project's own folders and archives that an install copied, where a link would have followed later changes. */
+export function copiedSources(root: string, own: Package[], installed: Package[], made: Inventory): string[] {
+  const top = realPath(root);
+  const links = [...made].filter(([path, stamp]) => isLink(stamp) && !/\/\.(bin|pnpm)\//.test(path));
+  const linked = new Set(links.map(([path]) => relative(top, realPath(join(root, path))) || "."));
+  const named = own.flatMap(({ folder, text }) =>
+    [...text.matchAll(LOCAL_DEPENDENCY)].map(([, path, archive]) => posix.join(folder, path ?? archive ?? "", ".")),
+  );
+  const names = new Set(installed.map(({ name }) => name));
+  return [
+    ...named.map((path) => path.replace(/\/$/, "")).filter((path) => !linked.has(path) || path.startsWith("..")),
+    ...own.filter(({ name, folder }) => name && folder !== "." && names.has(name)).map(({ folder }) => folder),
+  ];
+}
+
+/** Globs of what the dependencies' install scripts read from the project. Unset if that may be anything. */
+export function readByDependencies(root: string, installed: Package[]): string[] | undefined {
+  const globs: string[] = [];
+  for (const { name, folder, scripts } of installed) {
+    const commands = [scripts.preinstall, scripts.install, scripts.postinstall].join(" ").trim();
+    if (!commands) continue;
+    const known = READ_BY_DEPENDENCY[name];
+    const files = (commands.match(/[\w./-]+/g) ?? [])
+      .flatMap((word) => [join(root, folder, word), join(root, folder, `${word}.js`)])
+      .filter(isFile);
+    if (known) globs.push(...known);
+    else if ([commands, ...files.map((path) => readFileSync(path, "utf8"))].some((text) => FINDS_PROJECT.test(text)))
+      return undefined;
+  }
+  return globs;
+}
+
+export function isFile(path: string): boolean {
+  try {
+    return lstatSync(path).isFile();
+  } catch {
+    return false;
+  }
+}

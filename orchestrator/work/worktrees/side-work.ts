@@ -1,0 +1,57 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { quote } from "shell-quote";
+import { statsOf } from "../../base/git/on-disk.js";
+import { branchName } from "../../base/git/refs.js";
+import { GitError } from "../../base/git/run-git.js";
+import type { PrivateGit } from "./private-git.js";
+import type { SlotConfig } from "./slot-config.js";
+
+interface SideWork {
+  commit: string;
+  notice: string;
+}
+
+/**
+ * Pins the stash entries that were left in a slot, and the branches that a person made there. The snapshot holds only
+ * the files, and the next checkout empties the slot's git folder.
+ */
+export async function pinSideWork(
+  { repo, warn }: SlotConfig,
+  git: PrivateGit,
+  ref: string,
+  isClaim: boolean,
+): Promise<void> {
+  for (const { commit, notice } of [...stashes(git.folder), ...(isClaim ? branches(git.folder, "refs/heads") : [])]) {
+    try {
+      await git.exportCommit(commit);
+    } catch (error) {
+      // A git folder that was wrecked must not keep the files from being saved.
+      if (error instanceof GitError) continue;
+      throw error;
+    }
+    await repo.pin(`${ref}-git-${commit}`, commit);
+    warn(notice);
+  }
+}
+
+function stashes(folder: string): SideWork[] {
+  return [...textOf(folder, "logs/refs/stash").matchAll(/^\w+ ([0-9a-f]{40,}) /gm)].map(([, commit = ""]) => ({
+    commit,
+    notice: `A stash entry was left in a worktree, and is not part of the work. To have it: git stash store ${commit}`,
+  }));
+}
+
+/** The user's own branches are packed, so each that has a file was made or moved in the slot. */
+function branches(folder: string, ref: string): SideWork[] {
+  if (statsOf(folder, ref)?.isDirectory())
+    return readdirSync(join(folder, ref)).flatMap((name) => branches(folder, `${ref}/${name}`));
+  const commit = /^[0-9a-f]{40,}$/m.exec(textOf(folder, ref))?.[0];
+  if (!commit) return [];
+  const command = quote(["git", "branch", branchName(ref), commit]);
+  return [{ commit, notice: `The branch ${branchName(ref)} was the worktree's own. To have it: ${command}` }];
+}
+
+function textOf(folder: string, name: string): string {
+  return statsOf(folder, name)?.isFile() ? readFileSync(join(folder, name), "utf8") : "";
+}

@@ -1,0 +1,190 @@
+import { dirname, join } from "node:path";
+import { parse } from "shell-quote";
+import * as z from "zod";
+import { type Adapter, type Invocation, type LaunchContext, NO_LOGIN, type Observation } from "../adapter.js";
+import { boundaryOf } from "../guard/boundary.js";
+import { guardHook } from "../guard/hook.js";
+import { hookProblem, managedProblem } from "../guard/probe.js";
+import { summariseRefusal } from "../guard/reasons.js";
+import { askCli } from "../process/ask-cli.js";
+import type { Billing } from "../runner.js";
+import { parseJson } from "../session/result.js";
+import { answerSchema, channelForRole } from "./answer-schema.js";
+import { recordedModel } from "./codex-record.js";
+import { pointAtBrief } from "./prompt.js";
+
+/** Compaction keeps about 20,000 tokens of the user's messages, the latest first. */
+const BRIEF_BYTES_KEPT = 60_000;
+
+const Item = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("agent_message"), text: z.string() }),
+  z.object({ type: z.literal("command_execution"), command: z.string(), status: z.string() }),
+  z.object({ type: z.literal("file_change"), changes: z.array(z.object({ path: z.string() })) }),
+  z.object({ type: z.literal("mcp_tool_call"), server: z.string(), tool: z.string() }),
+  z.object({ type: z.literal("web_search"), query: z.string() }),
+  z.object({ type: z.enum(["reasoning", "todo_list", "collab_tool_call"]) }),
+]);
+const ItemWithId = Item.and(z.object({ id: z.string() }));
+const Output = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("thread.started"), thread_id: z.string() }),
+  z.object({ type: z.literal("item.started"), item: ItemWithId }),
+  z.object({ type: z.literal("item.completed"), item: ItemWithId }),
+  z.object({ type: z.literal("error"), message: z.string() }),
+  z.object({ type: z.literal("turn.failed"), error: z.object({ message: z.string() }) }),
+  z.object({
+    type: z.literal("turn.completed"),
+    usage: z
+      .object({ input_tokens: z.number(), cached_input_tokens: z.number().catch(0), output_tokens: z.number() })
+      .optional()
+      .catch(undefined),
+  }),
+]);
+
+export const codex: Adapter = {
+  name: "codex",
+  measuredVersion: "0.177.4",
+  loginCommand: "codex login",
+  priceProvider: "openai",
+  modelOf: recordedModel,
+  output: "events",
+  resumes: "anywhere",
+  cumulative: ["inputTokens", "cachedTokens", "outputTokens"],
+  resultChannel: channelForRole,
+  invocation,
+  interactive: ({ resumeId, brief, cwd }) => [
+    ...(resumeId ? ["resume", resumeId] : [pointAtBrief(brief)]),
+    // In its shared background server, the agent's commands would go on after the person has left.
+    ...["-C", cwd, "--no-daemon"],
+  ],
+  guardProblem,
+  parseLine,
+  parseErrorLine,
+  billing,
+};
+
+function invocation(context: LaunchContext): Invocation {
+  const { brief, briefPath, cwd, folder, guardPath, model, resumeId, role } = context;
+  const schemaPath = join(folder, "schema.json");
+  const answers = channelForRole(role) === "answer";
+  const guard = guardHook(guardPath, folder, boundaryOf(context));
+  const hook = `{matcher=".*",hooks=[{type="command",command=${JSON.stringify(guard.command)}}]}`;
+  const reminder = `Your brief is also in ${briefPath}. Read it again whenever the conversation has been summarised.`;
+  return {
+    args: [
+      // Without -C a resumed conversation works in its first folder. A login shell would replace PATH.
+      ...["exec", "--json", "-C", cwd, "-c", "allow_login_shell=false"],
+      ...permissions(context),
+      // Codex silently skips a hook that no person has reviewed, and a project's settings could turn hooks off.
+      ...["--dangerously-bypass-hook-trust", "--enable", "hooks", "-c", `hooks.PreToolUse=[${hook}]`],
+      // Only at need, since it replaces any such instructions of the user's.
+      ...(Buffer.byteLength(brief) > BRIEF_BYTES_KEPT
+        ? ["-c", `developer_instructions=${JSON.stringify(reminder)}`]
+        : []),
+      ...(answers ? ["--output-schema", schemaPath] : []),
+      ...(model ? [`--model=${model}`] : []),
+      ...(resumeId ? ["resume", resumeId] : []),
+      "-",
+    ],
+    files: { ...guard.files, ...(answers && { [schemaPath]: answerSchema(role, { strict: true }) }) },
+  };
+}
+
+function permissions({ mode, resultPath }: LaunchContext): string[] {
+  if (mode === "full") return ["--dangerously-bypass-approvals-and-sandbox"];
+  const neverAsk = ["-c", 'approval_policy="never"'];
+  if (mode === "reviewer") return ["-s", "read-only", ...neverAsk];
+  // Without the network, a test can neither listen on PORT nor start a subprocess from Node.
+  const network = ["-c", "sandbox_workspace_write.network_access=true"];
+  return ["-s", "workspace-write", ...neverAsk, ...network, "--add-dir", dirname(resultPath)];
+}
+
+function parseLine(line: string): Observation[] {
+  const { data } = Output.safeParse(parseJson(line));
+  switch (data?.type) {
+    case "thread.started":
+      return [{ type: "started", conversation: data.thread_id }];
+    case "item.started": {
+      const summary = describe(data.item);
+      return [summary ? { type: "tool", id: data.item.id, summary } : { type: "progress" }];
+    }
+    case "item.completed":
+      return [...parseCompleted(data.item), { type: "toolEnded", id: data.item.id }];
+    case "error":
+      // A retry or a warning. Only `turn.failed` is final.
+      return data.message.startsWith("Reconnecting")
+        ? [{ type: "retrying", fault: { message: data.message }, isLastWord: true }]
+        : [{ type: "error", text: data.message }];
+    case "turn.failed":
+      return [{ type: "ended", usage: {}, error: data.error.message || "The turn failed." }];
+    case "turn.completed": {
+      const usage = data.usage && {
+        inputTokens: data.usage.input_tokens,
+        cachedTokens: data.usage.cached_input_tokens,
+        outputTokens: data.usage.output_tokens,
+      };
+      return [{ type: "ended", usage: usage ?? {} }];
+    }
+    default:
+      return [];
+  }
+}
+
+function parseCompleted(item: z.infer<typeof Item>): Observation[] {
+  if (item.type === "agent_message") return [{ type: "text", text: item.text }];
+  const isDeclined = item.type === "command_execution" && item.status === "declined";
+  return isDeclined ? [{ type: "denied", summary: describe(item) ?? "a command" }] : [];
+}
+
+/** Undefined for what is no tool call. */
+function describe(item: z.infer<typeof Item>): string | undefined {
+  switch (item.type) {
+    case "command_execution":
+      return `run ${withoutShell(item.command)}`;
+    case "file_change":
+      return `edit ${item.changes.map(({ path }) => path).join(", ")}`;
+    case "mcp_tool_call":
+      return `${item.server} ${item.tool}`;
+    case "web_search":
+      return `search ${item.query}`;
+    default:
+      return undefined;
+  }
+}
+
+/** `/bin/bash -c 'npm test'` is `npm test`. */
+function withoutShell(command: string): string {
+  try {
+    const [, flag, script, ...rest] = parse(command, (name) => `$${name}`);
+    return (flag === "-c" || flag === "-lc") && typeof script === "string" && rest.length === 0 ? script : command;
+  } catch {
+    return command;
+  }
+}
+
+/** A refused call leaves no event, and this log gives only the reason. */
+function parseErrorLine(line: string): Observation[] {
+  const [, refusal] = /blocked by PreToolUse hook: (.*)/.exec(line) ?? [];
+  if (refusal) return [{ type: "denied", summary: summariseRefusal(refusal) }];
+  const [, reason] = /patch rejected: (.*)/.exec(line) ?? [];
+  return reason ? [{ type: "denied", summary: `edit: ${reason}` }] : [];
+}
+
+async function guardProblem(
+  { program, guardPath }: { program: string; guardPath: string },
+  env: Record<string, string>,
+): Promise<string | undefined> {
+  const { stdout } = await askCli(program, ["--enable", "hooks", "features", "list"], env);
+  if (!/^hooks\s.*\btrue$/m.test(stdout)) return "This Codex runs no hooks. Update it: npm install -g @openai/codex";
+  const managed = await managedProblem(["/etc/codex/requirements.toml"], /^(allow_managed_hooks_only)\s*=\s*true/m);
+  return managed ?? hookProblem(guardPath, env);
+}
+
+async function billing(program: string, env: Record<string, string>): Promise<Billing> {
+  if (env.CODEX_API_KEY) return { payer: "api-key", detail: "CODEX_API_KEY" };
+  const { stdout, stderr } = await askCli(program, ["login", "status"], env);
+  const [, login] = /^Logged in using (ChatGPT|an API key)/m.exec(`${stdout}\n${stderr}`) ?? [];
+  if (login) return login === "ChatGPT" ? { payer: "subscription" } : { payer: "api-key", detail: "its stored login" };
+  // Only a model provider of the user's own reads this one.
+  if (env.OPENAI_API_KEY) return { payer: "api-key", detail: "OPENAI_API_KEY" };
+  return NO_LOGIN;
+}

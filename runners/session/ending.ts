@@ -1,0 +1,64 @@
+import * as z from "zod";
+import type { Trouble } from "../../briefs/common/trouble.js";
+import type { Adapter } from "../adapter.js";
+import { oneLine } from "../process/output/shorten.js";
+import type { SessionOutcome } from "../runner.js";
+import { classify } from "../trouble/classify.js";
+import type { TerminalOutcome } from "./terminal.js";
+
+type Ending = Pick<SessionOutcome, "ending" | "error" | "trouble">;
+
+const AtLimit = z.object({
+  retryAt: z
+    .string()
+    .regex(/^\d{4}-\d\d-\d\d/)
+    .transform(Date.parse)
+    .pipe(z.number()),
+});
+
+/** How a launch ended, and whether the runner is to blame. `zone` is the one that it ran in. */
+export function endingOf(
+  adapter: Adapter,
+  launched: TerminalOutcome,
+  result: unknown,
+  zone: string | undefined,
+): Ending {
+  const { exit, transcript, retrying } = launched;
+  const { final, retryAt } = transcript;
+  if (exit === "aborted") return { ending: exit };
+  const stated = adapter.output === "text" && statedLimit(result);
+  if (stated) return stated;
+  // A CLI that is being ended may still write a final event, to say that it was cancelled.
+  const isCutShort = !final || (final.error && typeof exit === "string" && exit !== "lingered");
+  if (isCutShort && retrying && exit !== "timeout") return troubled(retrying);
+  if (isCutShort && (exit === "timeout" || exit === "idle")) return { ending: exit };
+  const isComplete = final !== undefined || adapter.output === "text";
+  if (isComplete && !final?.error && (exit === 0 || typeof exit === "string")) return { ending: "finished" };
+
+  const message = final?.error || describeExit(adapter, launched);
+  const status = final?.status ?? (typeof exit === "number" ? adapter.statusOfExit?.(exit) : undefined);
+  // Anything else that was printed may be the agent's.
+  const trouble = final?.error || status ? classify({ message, status, retryAt }, Date.now(), zone) : undefined;
+  return trouble ? troubled(trouble) : { ending: "failed", error: message };
+}
+
+/** A runner of the user's own says in its result that it is at its limit. */
+export function statedLimit(result: unknown): Ending | undefined {
+  const stated = result ? AtLimit.safeParse(result).data : undefined;
+  return stated && troubled({ kind: "limit", ...stated, message: "it asked for a pause" });
+}
+
+function troubled(trouble: Trouble): Ending {
+  return { ending: "failed", error: trouble.message, trouble };
+}
+
+function describeExit(adapter: Adapter, { exit, transcript, complaints }: TerminalOutcome): string {
+  const what = exit === 0 ? "exited before its final event" : `exited with status ${exit}`;
+  const why = transcript.lastError ?? mostTelling(complaints) ?? (adapter.output === "text" && transcript.lastMessage);
+  return `${adapter.name} ${what}${why ? `: ${oneLine(why, 500)}` : ""}`;
+}
+
+/** A usage hint or a stack trace often follows the line that names the fault. */
+function mostTelling(lines: string[]): string | undefined {
+  return lines.findLast((line) => /error/i.test(line) && !line.startsWith("at ")) ?? lines.at(-1);
+}

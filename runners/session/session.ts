@@ -1,0 +1,138 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import * as z from "zod";
+import type { Adapter } from "../adapter.js";
+import { priceOf } from "../agents/price.js";
+import type { Conversation, InteractiveOptions, SessionOutcome, SessionRequest, Usage } from "../runner.js";
+import { endingOf } from "./ending.js";
+import { type HandedIn, readAnswer, readResultFile } from "./result.js";
+import { runInTerminal, type TerminalOutcome } from "./terminal.js";
+
+/** An adapter, with the program and model that the user's choice came to. */
+export interface InstalledCli {
+  adapter: Adapter;
+  program: string;
+  model: string | undefined;
+  guardPath: string;
+}
+
+export const Spending = z.object({ costUsd: z.number().nonnegative() });
+
+export async function runAdapter(cli: InstalledCli, request: SessionRequest): Promise<SessionOutcome> {
+  const refusal = cli.adapter.refusal?.(request.mode, request.env);
+  if (refusal) return { ending: "failed", error: refusal, denied: [], usage: {} };
+
+  const resume = resumable(cli.adapter, request.resume, request.cwd);
+  const launched = await launch(cli, request, resume);
+  if (resume && failedToResume(launched)) return runAdapter(cli, { ...request, resume: undefined });
+  const outcome = toOutcome(cli.adapter, request, launched, resume);
+  const costUsd = await listPrice(cli, launched, outcome.usage, request.env);
+  return costUsd === undefined ? outcome : { ...outcome, usage: { ...outcome.usage, costUsd } };
+}
+
+export function interactiveArgv({ adapter, program, model }: InstalledCli, options: InteractiveOptions): string[] {
+  const resumeId = resumable(adapter, options.conversation, options.cwd)?.id;
+  return [program, ...(adapter.interactive?.({ ...options, resumeId }) ?? []), ...(model ? [`--model=${model}`] : [])];
+}
+
+function resumable(
+  { name, resumes }: Adapter,
+  resume: Conversation | undefined,
+  cwd: string,
+): Conversation | undefined {
+  if (resume?.runner !== name) return undefined;
+  return resumes === "anywhere" || (resumes === "same-folder" && resume.cwd === cwd) ? resume : undefined;
+}
+
+/** A CLI that has lost the conversation gives up before it announces one. */
+function failedToResume({ exit, transcript }: TerminalOutcome): boolean {
+  return typeof exit === "number" && exit > 0 && exit < 128 && !transcript.conversation;
+}
+
+function launch(
+  cli: InstalledCli,
+  request: SessionRequest,
+  resume: Conversation | undefined,
+): Promise<TerminalOutcome> {
+  const { adapter, program, model, guardPath } = cli;
+  const briefPath = join(request.folder, "brief.md");
+  const {
+    args,
+    env,
+    prompt,
+    files,
+    program: standIn,
+  } = adapter.invocation({
+    ...request,
+    program,
+    briefPath,
+    guardPath,
+    model,
+    resumeId: resume?.id,
+  });
+  const inputPath = prompt === undefined ? briefPath : join(request.folder, "prompt.md");
+  for (const path of Object.keys(files ?? {})) mkdirSync(dirname(path), { recursive: true });
+  const contents = { ...files, [briefPath]: request.brief, [inputPath]: prompt ?? request.brief };
+  for (const [path, content] of Object.entries(contents)) writeFileSync(path, content);
+  return runInTerminal(adapter, {
+    ...request,
+    argv: [standIn ?? program, ...args],
+    env: { ...request.env, ...env, AUTOBUILD_BRIEF: briefPath, AUTOBUILD_RESULT: request.resultPath },
+    inputPath,
+    onStarted: (id) => request.onConversation?.(conversationOf(adapter, id, request.cwd, resume)),
+  });
+}
+
+/** As it stood before this launch. */
+function conversationOf({ name }: Adapter, id: string, cwd: string, resume: Conversation | undefined): Conversation {
+  return { runner: name, id, cwd, usage: resume?.id === id ? resume.usage : {} };
+}
+
+function toOutcome(
+  adapter: Adapter,
+  request: SessionRequest,
+  launched: TerminalOutcome,
+  resume: Conversation | undefined,
+): SessionOutcome {
+  const { final, conversation, lastMessage, denied } = launched.transcript;
+  const handedIn = collectResult(adapter, request, launched);
+  const reported = adapter.output === "text" ? (Spending.safeParse(handedIn.result).data ?? {}) : (final?.usage ?? {});
+  const earlier = conversation ? conversationOf(adapter, conversation, request.cwd, resume) : undefined;
+  const outcome: SessionOutcome = {
+    ...endingOf(adapter, launched, handedIn.result, request.env.TZ),
+    ...handedIn,
+    denied: [...denied],
+    usage: usageSince(earlier?.usage ?? {}, reported, adapter.cumulative),
+  };
+  if (lastMessage) outcome.lastMessage = lastMessage;
+  if (earlier) outcome.conversation = { ...earlier, usage: { ...earlier.usage, ...reported } };
+  return outcome;
+}
+
+function collectResult(adapter: Adapter, request: SessionRequest, { transcript }: TerminalOutcome): HandedIn {
+  if (adapter.resultChannel(request.role) === "file") return readResultFile(request.resultPath, request.mask);
+  const { final, closingMessage } = transcript;
+  if (!final || final.error) return {};
+  return final.answer ? { result: final.answer } : readAnswer(closingMessage);
+}
+
+async function listPrice(
+  { adapter, model: named }: InstalledCli,
+  { transcript: { final, conversation } }: TerminalOutcome,
+  usage: Usage,
+  env: Record<string, string>,
+): Promise<number | undefined> {
+  if (!adapter.priceProvider || !final) return undefined;
+  const model = named ?? (conversation && (await adapter.modelOf?.(conversation, env)));
+  return priceOf(adapter.priceProvider, final.byModel ?? (model ? { [model]: usage } : {}));
+}
+
+function usageSince(earlier: Usage, reported: Usage, cumulative: (keyof Usage)[]): Usage {
+  const usage = { ...reported };
+  for (const figure of cumulative) {
+    const [now, before = 0] = [reported[figure], earlier[figure]];
+    // A smaller total means that the CLI began counting again.
+    if (now !== undefined && now >= before) usage[figure] = now - before;
+  }
+  return usage;
+}
