@@ -1,23 +1,13 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, join } from "node:path";
 import { UserError } from "./common/user-error.js";
-import type { LineSpec, Plan } from "./plans/plan.js";
+import type { Plan } from "./plans/plan.js";
+import type { ReadPlan } from "./plans/plan-as-read.js";
 import { checkPlanRules, refuseTooManyLines } from "./plans/plan-rules.js";
 import { PlanFile } from "./plans/plan-schema.js";
 import { readText } from "./reading/read-text.js";
 import { parseYaml } from "./reading/read-yaml.js";
 import { type Source, validate } from "./reading/validate.js";
-import type { SettingsLayer } from "./settings/settings-schema.js";
-
-export interface ReadPlan {
-  /** It has no lines when every task of a task file is done. */
-  plan: Plan;
-  /** Those at the top of a plan of our own. A task file sets none. */
-  settings: SettingsLayer;
-  warnings: string[];
-  /** A task file's plan for a run that already has these lines: they keep their ids, and a ticked box is no edit. */
-  resume?(known: LineSpec[]): Plan;
-}
 
 /** A YAML or JSON plan of our own, or another tool's task file. */
 export async function readPlan(path: string): Promise<ReadPlan> {

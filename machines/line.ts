@@ -225,6 +225,16 @@ export function newLine(): Line {
   };
 }
 
+/** A builder's session is being prepared for it, or is running. */
+export function hasSession({ state }: Pick<Line, "state">): boolean {
+  return state === "brief" || state === "spawned" || state === "build";
+}
+
+/** It is on its way from a brief to the tip. */
+export function isAtWork(line: Pick<Line, "state">): boolean {
+  return hasSession(line) || line.state === "verify" || line.state === "review" || line.state === "landing";
+}
+
 /** Nothing more is expected of it. */
 export function isSettled({ state }: Line): boolean {
   return state === "merged" || state === "dropped";

@@ -18,8 +18,8 @@ export type { PlanEvent, PlanOptions, PlanOutcome } from "./app/planning/options
 export { type OpenOptions, Project } from "./app/project.js";
 export type { DeliverRequest, Run, Watch } from "./app/run.js";
 export type { ListedRun } from "./app/run-list.js";
-export type { StartOptions } from "./app/starting/intent.js";
 export type { ReviewOptions } from "./app/starting/own-work.js";
+export type { StartOptions } from "./app/starting/start-options.js";
 export type { Cleaning, CleanOptions } from "./app/upkeep/clean/clean.js";
 export type { Leftover } from "./app/upkeep/clean/leftover.js";
 export type { Diagnosis } from "./app/upkeep/doctor/diagnosis.js";

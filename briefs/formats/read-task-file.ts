@@ -1,6 +1,6 @@
 import { isRecord } from "../common/is-record.js";
 import { UserError } from "../common/user-error.js";
-import type { ReadPlan } from "../read-plan.js";
+import type { ReadPlan } from "../plans/plan-as-read.js";
 import { parseYaml } from "../reading/read-yaml.js";
 import type { Source } from "../reading/validate.js";
 import { readBeads } from "./beads.js";

@@ -1,5 +1,8 @@
 import type { Gate, Rigor } from "../settings/settings.js";
 
+/** Where a run's lines come from. A change to the plan replaces the lines of one origin, and leaves the others. */
+export type LineOrigin = { kind: "source" } | { kind: "feedback"; round: number };
+
 /** One piece of work, small enough for one agent session. */
 export interface LineSpec {
   id: string;
@@ -24,8 +27,8 @@ export interface LineSpec {
   needs?: { line: string; front?: string | undefined; key: string }[];
   /** A person does it, not an agent. */
   manual?: boolean;
-  /** Set, from 1, for a line that came from feedback on the run's pull request. No plan has it. */
-  round?: number;
+  /** Unset for a line of the run's own source: its goal, its plan or its issues. */
+  origin?: LineOrigin;
 }
 
 export interface Milestone {

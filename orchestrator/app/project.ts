@@ -17,7 +17,7 @@ import type { PlanDraft } from "./plan-files/keep-plan.js";
 import type { PlanOptions, PlanOutcome } from "./planning/options.js";
 import { Run } from "./run.js";
 import { type ListedRun, listRuns } from "./run-list.js";
-import type { StartOptions } from "./starting/intent.js";
+import type { StartOptions } from "./starting/start-options.js";
 import type { Cleaning, CleanOptions } from "./upkeep/clean/clean.js";
 import type { Checkup } from "./upkeep/doctor/doctor.js";
 import { pinOrigins, upgrade, upgradeIfFree } from "./upkeep/upgrade.js";

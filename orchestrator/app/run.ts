@@ -8,6 +8,7 @@ import type { DeliveryMode } from "../../briefs/settings/settings.js";
 import { isDelegated, refuseIfDelegated } from "../base/delegation.js";
 import type { Repository } from "../base/git/repository.js";
 import { type EventOptions, type StoredEvent, streamEvents } from "../base/ledger/event-stream.js";
+import type { Intent } from "../base/ledger/intent.js";
 import { issueLabelOf } from "../base/ledger/issue-source.js";
 import type { Ledger } from "../base/ledger/ledger.js";
 import type { Request, RequestResult } from "../base/ledger/records.js";
@@ -27,7 +28,7 @@ import type { Control } from "./driving/take-control.js";
 import type { TakeOver } from "./driving/take-over.js";
 import type { LineEdit } from "./plan-files/splice-lines.js";
 import type { Project } from "./project.js";
-import type { Intent, StartOptions } from "./starting/intent.js";
+import type { StartOptions } from "./starting/start-options.js";
 
 export type Watch = Pick<Control, "signal" | "onEvent">;
 

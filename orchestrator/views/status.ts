@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import type { DeliveryMode } from "../../briefs/settings/settings.js";
-import { isSettled } from "../../machines/line.js";
+import { hasSession, isSettled } from "../../machines/line.js";
 import { byPriority } from "../../machines/order.js";
-import { type Board, type Wait, waitingCheckpoint, waits } from "../../machines/scheduler.js";
+import { type Wait, waitingCheckpoint, waits } from "../../machines/scheduler.js";
 import { branchName } from "../base/git/refs.js";
-import { termsOf } from "../base/ledger/board-terms.js";
+import { boardOf } from "../base/ledger/board.js";
 import {
   heldIn,
   isAllDelivered,
@@ -82,7 +82,10 @@ export function readStatus(
   for (const session of sessions) sessionsOf.get(session.line)?.push(session);
   const cost = costOf(sessions);
   const conditions = { ...record.brakes, settings: record.settings, now: Date.now(), spentUsd: cost.usd ?? 0 };
-  const board = { ...boardOf(record, stored, live ? sessionsOf : undefined), conditions };
+  const specs = byPriority(stored.map(({ spec }) => spec));
+  const lines = new Map(stored.map(({ spec, line }) => [spec.id, line]));
+  const working = new Set(stored.filter((each) => live && holdsJob(each, sessionsOf)).map(({ spec }) => spec.id));
+  const board = { ...boardOf(record, { specs, lines }), working, conditions };
   const waiting = waits(board);
   const { unreachable } = record.brakes;
   const waitOf = ({ spec, line }: StoredLine): Wait | undefined =>
@@ -168,21 +171,9 @@ const RESUMABLE = {
   front: true,
 };
 
-function boardOf(record: RunRecord, stored: StoredLine[], sessions: Map<string, SessionRecord[]> | undefined): Board {
-  const isWorking = ({ spec, line }: StoredLine): boolean => {
-    const last = sessions?.get(spec.id)?.at(-1);
-    const isReviewing = line.state === "review" && last?.role === "review" && !last.endedAt;
-    return sessions !== undefined && (isReviewing || ["brief", "spawned", "build"].includes(line.state));
-  };
-  return {
-    specs: byPriority(stored.map(({ spec }) => spec)),
-    lines: new Map(stored.map(({ spec, line }) => [spec.id, line])),
-    ...termsOf(record),
-    working: new Set(stored.filter(isWorking).map(({ spec }) => spec.id)),
-    isTipRed: record.redBaseline?.isMended === false,
-    isClaimed: (id: string): boolean => record.holders?.[id]?.isMine ?? false,
-    redRepos: placesOf(record).flatMap(([name, { redBaseline }]) => (redBaseline?.isMended === false && name) || []),
-  };
+function holdsJob({ spec, line }: StoredLine, sessions: Map<string, SessionRecord[]>): boolean {
+  const last = sessions.get(spec.id)?.at(-1);
+  return hasSession(line) || (line.state === "review" && last?.role === "review" && !last.endedAt);
 }
 
 function exitCodeOf(record: RunRecord, stored: StoredLine[]): RunStatus["exitCode"] {

@@ -19,15 +19,35 @@ export function isReviewed(settings: Settings, spec: LineSpec): boolean {
 
 /** Which runner takes which role, and who pays for it. */
 export class Agents {
-  readonly env: Record<string, string>;
-  private readonly runners = new Map<string, Runner>();
-  private readonly billings = new Map<string, Promise<Billing>>();
+  private known:
+    | {
+        settings: Settings;
+        env: Record<string, string>;
+        runners: Map<string, Runner>;
+        billings: Map<string, Promise<Billing>>;
+      }
+    | undefined;
 
+  /** The settings are asked for each time, since a watched run takes up edited ones. */
   constructor(
-    checkout: string,
-    private readonly settings: Settings,
-  ) {
-    this.env = sessionEnvironment({ env: process.env, checkout, passEnv: settings.passEnv });
+    private readonly checkout: string,
+    private readonly currentSettings: () => Settings,
+  ) {}
+
+  get env(): Record<string, string> {
+    return this.current.env;
+  }
+
+  private get settings(): Settings {
+    return this.current.settings;
+  }
+
+  private get current(): NonNullable<Agents["known"]> {
+    const settings = this.currentSettings();
+    if (this.known?.settings === settings) return this.known;
+    const env = sessionEnvironment({ env: process.env, checkout: this.checkout, passEnv: settings.passEnv });
+    this.known = { settings, env, runners: new Map(), billings: new Map() };
+    return this.known;
   }
 
   /** For the session that a line is at: its own runner or, while that is paused, a stand-in. */
@@ -37,8 +57,8 @@ export class Agents {
   }
 
   billing(runner: Runner): Promise<Billing> {
-    const billing = this.billings.get(runner.name) ?? runner.billing(this.env);
-    this.billings.set(runner.name, billing);
+    const billing = this.current.billings.get(runner.name) ?? runner.billing(this.env);
+    this.current.billings.set(runner.name, billing);
     return billing;
   }
 
@@ -80,8 +100,8 @@ export class Agents {
   }
 
   find(name: string): Runner {
-    const runner = this.runners.get(name) ?? findRunner(name, this.settings.runners, this.env);
-    this.runners.set(name, runner);
+    const runner = this.current.runners.get(name) ?? findRunner(name, this.settings.runners, this.env);
+    this.current.runners.set(name, runner);
     return runner;
   }
 }

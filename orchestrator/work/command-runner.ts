@@ -1,7 +1,9 @@
 import { tellingPart } from "../../briefs/common/telling-part.js";
 import { commandEnvironment } from "../../runners/process/environment.js";
 import { duration } from "../base/format.js";
-import type { RepoContext } from "../engine/context.js";
+import type { Repository } from "../base/git/repository.js";
+import type { RunState } from "../base/ledger/run-state.js";
+import type { Secrets } from "../base/secrets/secrets.js";
 import { runInSlot } from "./worktrees/run-in-slot.js";
 import type { SlotConfig } from "./worktrees/slot-config.js";
 
@@ -11,7 +13,12 @@ export function commandRunner({
   run,
   secrets,
   limits,
-}: Pick<RepoContext, "repo" | "run" | "secrets" | "limits">): SlotConfig["run"] {
+}: {
+  repo: Repository;
+  run: RunState;
+  secrets: Secrets;
+  limits: { wasDiskLowSince(time: number): boolean };
+}): SlotConfig["run"] {
   const base = commandEnvironment({ env: process.env, checkout: repo.root, passEnv: run.settings.passEnv });
   return async (slot, command, options) => {
     const { signal, timeoutMs = run.settings.timeoutMs } = options;

@@ -7,7 +7,7 @@ import { UserError } from "../../../briefs/common/user-error.js";
 import { definedRunners } from "../../../runners/defined.js";
 import type { RunLedger } from "../../base/ledger/run-ledger.js";
 import { isLocked, POLL_MS } from "../../base/storage/lock.js";
-import type { StartOptions } from "../starting/intent.js";
+import type { StartOptions } from "../starting/start-options.js";
 
 /** What the background process is sent. It answers only to refuse. */
 export interface HandOver {

@@ -3,20 +3,20 @@ import { setTimeout as delay } from "node:timers/promises";
 import { UserError } from "../../../briefs/common/user-error.js";
 import type { Repository } from "../../base/git/repository.js";
 import { withGitLimits } from "../../base/git/time-limits.js";
+import type { Intent } from "../../base/ledger/intent.js";
 import type { Ledger } from "../../base/ledger/ledger.js";
 import type { Request, RequestResult } from "../../base/ledger/records.js";
 import type { RunLedger } from "../../base/ledger/run-ledger.js";
 import { type Listener, RunState } from "../../base/ledger/run-state.js";
 import { RemoteError } from "../../base/remote/remote.js";
 import { isLocked, type Lock, POLL_MS, tryLock } from "../../base/storage/lock.js";
-import { openWorkshop, type RepoContext } from "../../engine/context.js";
+import { adoptIntent } from "../../engine/adopt-intent.js";
+import type { RunContext } from "../../engine/context.js";
 import { Controller } from "../../engine/controller.js";
 import { serveRequests } from "../../engine/requests/serve-requests.js";
-import { adopt } from "../../engine/sync-plan.js";
-import { checkWithUserEdits } from "../../features/delivery/last-check.js";
 import { Notifier } from "../../features/watchers/notifier.js";
 import { BoardFiles } from "../../views/board-files.js";
-import type { Intent } from "../starting/intent.js";
+import { composeRun } from "../compose.js";
 import { upgrade } from "../upkeep/upgrade.js";
 import { driveRun } from "./drive-run.js";
 import { followUntilFree } from "./follow.js";
@@ -37,11 +37,11 @@ export interface Control {
 export async function drive(control: Control, intent: Intent): Promise<"ended" | "stopped"> {
   const lock = await followUntilFree(control.run, control.signal, control.onEvent);
   if (lock === "stopped") return lock;
-  return withController(control, lock, intent, async (controller) => {
-    const notifier = new Notifier(controller.place);
+  return withController(control, lock, intent, async (context, controller) => {
+    const notifier = new Notifier(context);
     await notifier.recover();
     try {
-      await driveRun(controller, intent);
+      await driveRun(context, controller, intent);
     } finally {
       await notifier.end(controller.signal.aborted ? 3 : undefined);
     }
@@ -63,10 +63,10 @@ export async function ask(control: Control, request: Request): Promise<RequestRe
       const lock = ledger.upgrade() && tryLock(run.lockPath);
       if (!lock) await delay(POLL_MS);
       else {
-        await withController(control, lock, undefined, async (controller) => {
-          await serveRequests(controller, false);
-          for (const place of request.type === "deliver" || request.type === "undo" ? controller.place.all : [])
-            await checkWithUserEdits(place, controller.signal);
+        await withController(control, lock, undefined, async (context, controller) => {
+          await serveRequests(context, false, controller.signal);
+          if (request.type === "deliver" || request.type === "undo")
+            await context.delivery.checkDelivered(controller.signal);
         });
       }
     }
@@ -79,7 +79,7 @@ async function withController(
   control: Control,
   lock: Lock,
   intent: Intent | undefined,
-  work: (controller: Controller) => Promise<void>,
+  work: (context: RunContext, controller: Controller) => Promise<void>,
 ): Promise<"ended" | "stopped"> {
   try {
     const stop = new AbortController();
@@ -94,7 +94,7 @@ async function runController(
   { repo, ledger, run: rows, signal, onEvent }: Control,
   stop: AbortController,
   intent: Intent | undefined,
-  work: (controller: Controller) => Promise<void>,
+  work: (context: RunContext, controller: Controller) => Promise<void>,
 ): Promise<"ended" | "stopped"> {
   const interrupt = (): void => stop.abort(STOPPED);
   setMaxListeners(0, stop.signal);
@@ -108,17 +108,17 @@ async function runController(
       stop.abort(error);
     }
   }, STOP_POLL_MS);
-  let place: RepoContext | undefined;
+  let context: RunContext | undefined;
   try {
     const run = new RunState(rows);
     if (onEvent) run.listen(onEvent);
-    if (intent) adopt(run, intent, repo.root);
-    place = await openWorkshop(repo, ledger, run, stop.signal);
-    const controller = new Controller(place, stop);
+    if (intent) adoptIntent(run, intent, repo.root);
+    context = await composeRun(repo, ledger, run, stop.signal);
+    const controller = new Controller(context, stop);
     if (signal?.aborted) interrupt();
     await controller.recover();
-    for (const { tripwire } of place.all) await tripwire.check();
-    await work(controller);
+    for (const { tripwire } of context.repos) await tripwire.check();
+    await work(context, controller);
     stop.signal.throwIfAborted();
     return "ended";
   } catch (error) {
@@ -129,18 +129,18 @@ async function runController(
   } finally {
     clearInterval(stopPoll);
     signal?.removeEventListener("abort", interrupt);
-    for (const { pool, tripwire } of place?.all ?? []) {
+    for (const { pool, tripwire } of context?.repos ?? []) {
       await pool.close();
       await tripwire.check();
     }
-    answerStops(rows, place, intent !== undefined);
-    if (!place?.limits.isDiskLow()) new BoardFiles(rows).write(false);
+    answerStops(rows, context, intent !== undefined);
+    if (!context?.limits.isDiskLow()) new BoardFiles(rows).write(false);
   }
 }
 
 /** Last, so that `stop` returns only when every session has ended. */
-function answerStops(rows: RunLedger, place: RepoContext | undefined, isDriven: boolean): void {
+function answerStops(rows: RunLedger, context: RunContext | undefined, isDriven: boolean): void {
   const stops = rows.stopRequests();
-  if (stops.length > 0 && isDriven) place?.run.emit({ type: "stopped" });
+  if (stops.length > 0 && isDriven) context?.run.emit({ type: "stopped" });
   for (const id of stops) rows.answer(id, { isDriven });
 }

@@ -24,7 +24,7 @@ export async function takeOver(control: Control, id: string): Promise<TakeOver> 
   const { run, repo } = control;
   const { settings } = run.record();
   const { spec, line } = run.line(id);
-  const agents = new Agents(repo.root, settings);
+  const agents = new Agents(repo.root, () => settings);
   const runner = agents.find(
     run.lastBuilder(id)?.runner ?? runnersFor(settings, spec, { ...line, state: "build" })[0] ?? "",
   );

@@ -7,8 +7,8 @@ import type { PlanFile } from "../../../briefs/plans/plan-schema.js";
 import { ownPlan } from "../../../briefs/read-plan.js";
 import { parseYaml } from "../../../briefs/reading/read-yaml.js";
 import type { Repository } from "../../base/git/repository.js";
-import { ledgerFolder } from "../../base/ledger/ledger.js";
 import { refuseKeysInPlan } from "../../base/secrets/words.js";
+import { ledgerFolder } from "../../base/storage/paths.js";
 
 type Written = z.input<typeof PlanFile>;
 

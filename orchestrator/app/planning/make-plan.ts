@@ -24,7 +24,7 @@ export async function makePlan(repo: Repository, ledgers: Ledgers, options: Plan
   const { signal = new AbortController().signal, onEvent = (): void => {} } = options;
   const assignment = await readAssignment(repo, options);
   const { given, settings } = assignment;
-  const agents = new Agents(repo.root, settings);
+  const agents = new Agents(repo.root, () => settings);
   for (const name of settings.runner) agents.find(name);
   // A run that could not start is better known before its plan is paid for.
   agents.cast((given?.plan ?? oneShotPlan(assignment.goal)).lines);

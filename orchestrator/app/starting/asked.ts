@@ -4,7 +4,8 @@ import { unknownName } from "../../../briefs/common/names.js";
 import { UserError } from "../../../briefs/common/user-error.js";
 import { frontsOf, selectFront } from "../../../briefs/plans/fronts.js";
 import { oneShotPlan, type Plan } from "../../../briefs/plans/plan.js";
-import { locatePlan, type ReadPlan, readPlan, realPlanPath } from "../../../briefs/read-plan.js";
+import type { ReadPlan } from "../../../briefs/plans/plan-as-read.js";
+import { locatePlan, readPlan, realPlanPath } from "../../../briefs/read-plan.js";
 import type { SettingsLayer } from "../../../briefs/settings/settings-schema.js";
 import { RootFiles } from "../../base/detection/root-files.js";
 import type { Repository } from "../../base/git/repository.js";
@@ -15,7 +16,7 @@ import type { NamedValue } from "../../base/secrets/named-values.js";
 import { planToKeep, wordsToKeep } from "../../base/secrets/words.js";
 import { worktreeIncludes } from "../../base/settings/defaults.js";
 import { type Layers, mergeLayers } from "../../base/settings/layers.js";
-import type { StartOptions } from "./intent.js";
+import type { StartOptions } from "./start-options.js";
 
 export interface Asked extends Partial<Pick<ReadPlan, "warnings" | "resume">> {
   plan?: Plan | undefined;

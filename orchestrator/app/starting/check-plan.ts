@@ -1,11 +1,11 @@
 import { UserError } from "../../../briefs/common/user-error.js";
 import { locatePlan, readPlan, realPlanPath } from "../../../briefs/read-plan.js";
 import { isSettled } from "../../../machines/line.js";
+import { isEdited } from "../../../machines/plan-change.js";
 import type { Repository } from "../../base/git/repository.js";
 import type { Ledger } from "../../base/ledger/ledger.js";
 import { planToKeep, refuseKeysInCommands } from "../../base/secrets/words.js";
 import { loadSettings } from "../../base/settings/load.js";
-import { isEdited } from "../../engine/sync-plan.js";
 import { outlinePlan, type PlanOutline } from "../../views/plan-outline.js";
 import { Agents } from "../../work/agents.js";
 import { loadRepos, withReposResolved } from "./repositories.js";
@@ -53,7 +53,7 @@ export async function checkPlan(file: string, repo: Repository, ledger: Ledger |
   }
   try {
     // Whichever built-in runner `run` finds is fine.
-    new Agents(repo.root, { ...settings, runner: settings.runner.filter(Boolean) }).cast(plan.lines);
+    new Agents(repo.root, () => ({ ...settings, runner: settings.runner.filter(Boolean) })).cast(plan.lines);
   } catch (error) {
     // A plan may be checked on one machine and run on another.
     if (!(error instanceof UserError) || error.code !== "runner-not-found") throw error;

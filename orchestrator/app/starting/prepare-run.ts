@@ -4,10 +4,11 @@ import { locatePlan } from "../../../briefs/read-plan.js";
 import type { Settings } from "../../../briefs/settings/settings.js";
 import type { SettingsLayer } from "../../../briefs/settings/settings-schema.js";
 import { type Line, newLine } from "../../../machines/line.js";
+import { applyPlanChange } from "../../../machines/plan-change.js";
 import { defaultRunner } from "../../../runners/registry.js";
 import type { Repository } from "../../base/git/repository.js";
-import type { Ledgers } from "../../base/ledger/ledger.js";
-import { type Ledger, ledgerFolder } from "../../base/ledger/ledger.js";
+import { type Intent, markUsed } from "../../base/ledger/intent.js";
+import type { Ledger, Ledgers } from "../../base/ledger/ledger.js";
 import { worktreeOf } from "../../base/ledger/own-runs.js";
 import type { Place, RunRecord } from "../../base/ledger/records.js";
 import { refuseKeysInCommands } from "../../base/secrets/words.js";
@@ -15,16 +16,17 @@ import { confirmDetected } from "../../base/settings/confirm.js";
 import { loadSettings } from "../../base/settings/load.js";
 import { withNotifyDigested } from "../../base/settings/notify-digest.js";
 import { stateFolder } from "../../base/state-folder.js";
+import { ledgerFolder } from "../../base/storage/paths.js";
 import { withFrontBranch } from "../../features/delivery/commits/shared-branch.js";
 import { Agents } from "../../work/agents.js";
 import { type Asked, allDone, missingPlan, ownPart, readAsked } from "./asked.js";
-import { type Intent, markUsed, type StartOptions } from "./intent.js";
 import { openPlace } from "./open-place.js";
 import { findOwnWork } from "./own-work.js";
 import { checkMilestone, refuseMovedLines, refuseNewBase, refuseUngatedMutations } from "./refusals.js";
 import { loadRepos, withReposResolved } from "./repositories.js";
 import { findResumable } from "./resumable.js";
 import { newRunId } from "./run-id.js";
+import type { StartOptions } from "./start-options.js";
 
 /** Checks everything that can be checked before work starts, then finds or creates the run. */
 export async function prepareRun(
@@ -67,7 +69,7 @@ export async function prepareRun(
       ? undefined
       : missingPlan(planPath);
   const given = fitted(loadedRepos.home.loaded.settings, now, review, planPath !== undefined);
-  new Agents(repo.root, given).cast(plan?.lines ?? [], role);
+  new Agents(repo.root, () => given).cast(plan?.lines ?? [], role);
   refuseUngatedMutations(plan, (spec) => loadedRepos.others.get(spec.repo ?? "")?.loaded.settings ?? given);
   checkMilestone(options.milestone, plan ?? resumed?.plan);
   if (resumed) refuseNewBase(resumed, options.settings);
@@ -130,7 +132,8 @@ export async function prepareRun(
     });
     const work = { baseline: origin.baseline, commit: origin.baseline, files: [], conflicts: [] };
     const line: Line = own ? { ...newLine(), next: "verify", work } : newLine();
-    for (const [position, spec] of lines.entries()) run.saveSpec(spec, position, line);
+    const { specs } = applyPlanChange([], { origin: { kind: "source" }, lines });
+    run.saveLines(specs.map((spec) => ({ spec, line })));
     markUsed(run, record);
     return { ...intent, id, isResumed: false };
   });

@@ -5,8 +5,9 @@ import { UserError } from "../../../briefs/common/user-error.js";
 import { pinRefsOf } from "../../base/git/own-refs.js";
 import { refsOf } from "../../base/git/refs.js";
 import type { Repository } from "../../base/git/repository.js";
-import { type Ledger, lockPathIn } from "../../base/ledger/ledger.js";
+import type { Ledger } from "../../base/ledger/ledger.js";
 import { isLocked, tryLock, withLocks } from "../../base/storage/lock.js";
+import { lockPathIn } from "../../base/storage/paths.js";
 import { slotLockPath } from "../../work/worktrees/slot.js";
 import { SlotMemory } from "../../work/worktrees/slot-memory.js";
 

@@ -3,9 +3,10 @@ import { UserError } from "../../../briefs/common/user-error.js";
 import { pinRefsOf } from "../../base/git/own-refs.js";
 import { refsOf } from "../../base/git/refs.js";
 import type { Repository } from "../../base/git/repository.js";
-import { type Ledger, lockPathIn } from "../../base/ledger/ledger.js";
+import type { Ledger } from "../../base/ledger/ledger.js";
 import type { RunRecord } from "../../base/ledger/records.js";
 import { withLocks } from "../../base/storage/lock.js";
+import { lockPathIn } from "../../base/storage/paths.js";
 import { reposOf } from "./run-repositories.js";
 
 /** Brings what an earlier release stored up to date, unless one of its controllers is still at work. */

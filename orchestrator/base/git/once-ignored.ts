@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ledgerFolder } from "../ledger/ledger.js";
+import { ledgerFolder } from "../storage/paths.js";
 import { isWithin } from "./paths.js";
 import type { Repository } from "./repository.js";
 import { joinNul, splitNul } from "./run-git.js";

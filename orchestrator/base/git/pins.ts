@@ -2,8 +2,8 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, s
 import { dirname, join, relative } from "node:path";
 import PQueue from "p-queue";
 import { together } from "../../../briefs/common/together.js";
-import { ledgerFolder, lockPathIn } from "../ledger/ledger.js";
 import { withLocks } from "../storage/lock.js";
+import { ledgerFolder, lockPathIn } from "../storage/paths.js";
 import { PinChain } from "./pin-chain.js";
 import { OWN_REFS } from "./refs.js";
 import type { Repository } from "./repository.js";

@@ -46,6 +46,8 @@ export function rewriteForFormat2(db: Sqlite): void {
     const cleared = { dropReason: undefined, work: undefined, verified: undefined };
     Object.assign(line, { ...cleared, state: "merged", words: line.words.slice(0, line.wordsMerged) });
   });
+  db.exec(`UPDATE lines SET spec = json_set(json_remove(spec, '$.round'), '$.origin',
+    json_object('kind', 'feedback', 'round', spec ->> 'round')) WHERE spec ->> 'round' IS NOT NULL`);
   // Those passes came from slots that could be stale.
   db.exec("DELETE FROM passes WHERE NOT flaky");
   db.exec("INSERT INTO old_refs SELECT id FROM runs");

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { damagedLedger } from "../storage/damage.js";
 import { isLocked, tryLock } from "../storage/lock.js";
+import { ledgerFolder, lockPathIn } from "../storage/paths.js";
 import { parseRows, Sqlite } from "../storage/sqlite.js";
 import type { RunRecord } from "./records.js";
 import { RunLedger } from "./run-ledger.js";
@@ -10,15 +11,6 @@ import type { SlotRecord } from "./slot-record.js";
 
 const HEADER_BYTES = 100;
 const CREATION_MS = 30_000;
-
-export function ledgerFolder(commonDir: string): string {
-  return join(commonDir, "autobuild");
-}
-
-/** A lock that every run of the repository shares. */
-export function lockPathIn({ commonDir }: { commonDir: string }, name: string): string {
-  return join(ledgerFolder(commonDir), "locks", encodeURIComponent(name));
-}
 
 /** Every run of a repository, in one SQLite file that all of its worktrees see. */
 export class Ledger {

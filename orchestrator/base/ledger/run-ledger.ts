@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Decision, LineSpec } from "../../../briefs/plans/plan.js";
+import type { Decision } from "../../../briefs/plans/plan.js";
 import type { TreeFailure } from "../../../machines/greens-needed.js";
 import type { Line } from "../../../machines/line.js";
 import type { Sqlite } from "../storage/sqlite.js";
@@ -80,9 +80,11 @@ export class RunLedger {
       .map(({ id }) => id);
   }
 
-  saveSpec(spec: LineSpec, position: number, line: Line): void {
+  /** All of the run's lines, as `applyPlanChange` has checked and ordered them. */
+  saveLines(lines: StoredLine[]): void {
     const sql = "INSERT OR REPLACE INTO lines VALUES (?, ?, ?, ?, ?)";
-    this.db.run(sql, this.id, spec.id, position, JSON.stringify(spec), JSON.stringify(line));
+    for (const [position, { spec, line }] of lines.entries())
+      this.db.run(sql, this.id, spec.id, position, JSON.stringify(spec), JSON.stringify(line));
   }
 
   saveLine(id: string, line: Line): void {

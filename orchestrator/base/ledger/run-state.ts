@@ -3,9 +3,9 @@ import type { Settings } from "../../../briefs/settings/settings.js";
 import { isSettled, type Line, type LineEvent } from "../../../machines/line.js";
 import { advance } from "../../../machines/line-machine.js";
 import { byPriority } from "../../../machines/order.js";
-import { type PlanProgress, waitingCheckpoint } from "../../../machines/scheduler.js";
+import { type Board, waitingCheckpoint } from "../../../machines/scheduler.js";
 import { refsOf } from "../git/refs.js";
-import { termsOf } from "./board-terms.js";
+import { boardOf } from "./board.js";
 import { changedInPlace, inPlace, placesOf } from "./places.js";
 import type { Delivering, Landing, RunEvent, RunRecord, Undated } from "./records.js";
 import type { RunLedger } from "./run-ledger.js";
@@ -45,6 +45,11 @@ export class RunState {
     return new RunState(this.ledger.in(repo), this.shared);
   }
 
+  /** The run as each of its repositories sees it, the home one first. */
+  inEachRepo(): RunState[] {
+    return placesOf(this.shared.stored).map(([name]) => this.in(name));
+  }
+
   get record(): RunRecord {
     return inPlace(this.shared.stored, this.ledger.repo);
   }
@@ -58,13 +63,13 @@ export class RunState {
     return this.shared.lines;
   }
 
-  get progress(): PlanProgress & ReturnType<typeof termsOf> {
-    return { ...termsOf(this.record), specs: this.ordered, lines: this.lines };
+  get board(): Board {
+    return boardOf(this.shared.stored, { specs: this.ordered, lines: this.lines });
   }
 
   /** The milestone that waits for a person to pass it. */
   get checkpoint(): string | undefined {
-    return waitingCheckpoint(this.progress);
+    return waitingCheckpoint(this.board);
   }
 
   /** The other repositories' tips. A gate can see them, so its pass holds only beside the same ones. */
@@ -149,7 +154,16 @@ export class RunState {
     return true;
   }
 
-  update(changes: Partial<RunRecord>): void {
+  update(changes: Partial<Omit<RunRecord, "tip">>): void {
+    this.save(changes);
+  }
+
+  /** Only for `Tip`. */
+  setTip(tip: string): void {
+    this.save({ tip });
+  }
+
+  private save(changes: Partial<RunRecord>): void {
     const stored = changedInPlace(this.shared.stored, this.ledger.repo, changes);
     this.ledger.saveRecord(stored);
     this.shared.stored = stored;

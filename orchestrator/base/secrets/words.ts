@@ -1,7 +1,7 @@
 import { checkWords } from "../../../briefs/common/text.js";
 import { UserError } from "../../../briefs/common/user-error.js";
 import type { LineSpec, Plan } from "../../../briefs/plans/plan.js";
-import type { ReadPlan } from "../../../briefs/read-plan.js";
+import type { ReadPlan } from "../../../briefs/plans/plan-as-read.js";
 import type { Settings } from "../../../briefs/settings/settings.js";
 import { replacer } from "./mask.js";
 import { environmentValues, type NamedValue, secretsToGuard } from "./named-values.js";

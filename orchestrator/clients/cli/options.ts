@@ -68,3 +68,5 @@ export function settingsIn(flags: Flags): SettingsLayer {
   const names = SETTING_OPTIONS.map((option) => option.attributeName());
   return Object.fromEntries(Object.entries(flags).filter(([name]) => names.includes(name)));
 }
+
+export type Action = (flags: Flags, ...args: (string | undefined)[]) => Promise<number | undefined>;

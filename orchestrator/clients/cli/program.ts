@@ -1,9 +1,7 @@
 import { Argument, Command, type Option } from "commander";
 import { UserError } from "../../../briefs/common/user-error.js";
 import manifest from "../../../package.json" with { type: "json" };
-import { COMMON_OPTIONS, DRIVING_OPTIONS, type Flags } from "./options.js";
-
-export type Action = (flags: Flags, ...args: (string | undefined)[]) => Promise<number | undefined>;
+import { type Action, COMMON_OPTIONS, DRIVING_OPTIONS, type Flags } from "./options.js";
 
 // Loaded on use, so that `--version` and `--help` cost little more than starting Node.
 const driving = (): Promise<typeof import("./commands/driving.js")> => import("./commands/driving.js");

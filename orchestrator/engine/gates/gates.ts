@@ -2,10 +2,12 @@ import type PQueue from "p-queue";
 import type { GateFailure } from "../../../briefs/roles/setbacks.js";
 import type { Gate } from "../../../briefs/settings/settings.js";
 import type { GatePass } from "../../../machines/line.js";
+import type { Repository } from "../../base/git/repository.js";
+import type { RunState } from "../../base/ledger/run-state.js";
 import { whilePinned } from "../../base/ledger/while-pinned.js";
 import { withLocks } from "../../base/storage/lock.js";
+import type { Pool } from "../../work/worktrees/pool.js";
 import type { Slot } from "../../work/worktrees/slot.js";
-import type { RepoContext } from "../context.js";
 import { GateHabits, Trial } from "./trial.js";
 
 /** A landing goes before a line's own check: it is what every dependent waits for. */
@@ -26,7 +28,7 @@ export interface Check {
 
 export type Checked = { passes: GatePass[]; failure?: undefined } | { failure: GateFailure };
 
-export function resourceLocks(place: Pick<RepoContext, "lockPath">, names: string[]): string[] {
+export function resourceLocks(place: { lockPath(name: string): string }, names: string[]): string[] {
   return names.map((name) => place.lockPath(`uses-${name}`));
 }
 
@@ -36,7 +38,7 @@ export class Gates {
 
   /** All of a run's repositories share the `queue`. */
   constructor(
-    private readonly place: Pick<RepoContext, "run" | "repo" | "pool" | "lockPath">,
+    private readonly place: { run: RunState; repo: Repository; pool: Pool; lockPath(name: string): string },
     private readonly queue: PQueue,
   ) {}
 

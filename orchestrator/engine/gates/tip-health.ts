@@ -3,9 +3,10 @@ import { together } from "../../../briefs/common/together.js";
 import type { GateFailure } from "../../../briefs/roles/setbacks.js";
 import type { GatePass } from "../../../machines/line.js";
 import { duration } from "../../base/format.js";
+import type { Repository } from "../../base/git/repository.js";
+import type { RunState } from "../../base/ledger/run-state.js";
 import { neededGates } from "../../work/select-gates.js";
-import type { RepoContext } from "../context.js";
-import type { Check } from "./gates.js";
+import type { Check, Gates } from "./gates.js";
 
 const OUTAGE_WAITS_MS = [2_000, 8_000, 30_000, 120_000, 480_000];
 
@@ -26,7 +27,7 @@ export class TipHealth {
   private baseline: Promise<void> = Promise.resolve();
 
   constructor(
-    private readonly place: Pick<RepoContext, "run" | "repo" | "gates">,
+    private readonly place: { run: RunState; repo: Repository; gates: Gates },
     private readonly signal: AbortSignal,
   ) {}
 

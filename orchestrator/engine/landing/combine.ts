@@ -28,9 +28,13 @@ export async function combine(place: RepoContext, sides: Sides, signal: AbortSig
   return tree ? { tree, conflicts: [] } : { tree: merged.tree, conflicts: generated };
 }
 
-/** A line's work on a later tip. Unless it is a team's, whose branch can be rewritten, the work's baseline is their common ancestor. */
+/** A line's work on a later tip. Unless others can rewrite the tip, the work's baseline is their common ancestor. */
 export function putOnTip(place: RepoContext, work: Work, tip: string, signal: AbortSignal): Promise<Merge> {
-  return combine(place, { base: work.baseline, ours: tip, theirs: work.commit, areRelated: !place.team }, signal);
+  return combine(
+    place,
+    { base: work.baseline, ours: tip, theirs: work.commit, areRelated: place.tip.onlyGrows },
+    signal,
+  );
 }
 
 /** The part of `combine` that runs no generator. Merge drivers are those that the run began with, which no line has written. */

@@ -1,15 +1,12 @@
 import { gateFailed, mergeConflict, type Setback } from "../../../briefs/roles/setbacks.js";
 import type { Work } from "../../../machines/line.js";
 import type { Landing } from "../../base/ledger/records.js";
-import { retryRemote } from "../../base/remote/retry-remote.js";
-import { beforeLanding } from "../../features/delivery/commits/pre-commit.js";
 import { outageBlock } from "../blocks.js";
-import type { RepoContext } from "../context.js";
-import { checkTree, type TreeFailure } from "./check-tree.js";
+import type { RepoContext, RunContext } from "../context.js";
+import { checkTree, type TreeFailure } from "../gates/check-tree.js";
 import { putOnTip } from "./combine.js";
 import { judgeRepair } from "./dropped-change.js";
 import { landingOf } from "./landing-of.js";
-import { moveTip } from "./move-tip.js";
 
 /** A line as it was when it joined a batch. If its step has changed since, a person has taken it back. */
 interface Entrant {
@@ -19,11 +16,15 @@ interface Entrant {
 }
 
 /** Lands all that waits as one batch. Whatever it leaves in `landing` is for the next one. */
-export async function landWaiting(place: RepoContext, ids: string[], signal: AbortSignal): Promise<void> {
-  const { run, team } = place;
-  // Usually they are ours already, and this asks nothing of the remote.
-  for (const id of team ? ids : [])
-    if (run.line(id).state === "landing") await retryRemote(run, async () => team?.claim(id), signal);
+export async function landWaiting(
+  context: RunContext,
+  place: RepoContext,
+  ids: string[],
+  signal: AbortSignal,
+): Promise<void> {
+  const { run } = place;
+  const { sharing } = context;
+  for (const id of ids) if (run.line(id).state === "landing" && !sharing.holds(id)) await sharing.acquire(id, signal);
   const entrants: Entrant[] = [];
   for (const id of ids) {
     const { state, step, work } = run.line(id);
@@ -32,14 +33,14 @@ export async function landWaiting(place: RepoContext, ids: string[], signal: Abo
     if (refusal) run.send(id, refusal, step);
     else entrants.push({ id, step, work });
   }
-  await land(place, entrants, signal);
+  await land(context, place, entrants, signal);
 }
 
-async function land(place: RepoContext, entrants: Entrant[], signal: AbortSignal): Promise<void> {
+async function land(context: RunContext, place: RepoContext, entrants: Entrant[], signal: AbortSignal): Promise<void> {
   const { run, health } = place;
   const isCurrent = ({ id, step }: Entrant): boolean => run.line(id).step === step;
   const base = run.record.tip;
-  const { batch, landings } = await stack(place, base, entrants.filter(isCurrent), signal);
+  const { batch, landings } = await stack(context, place, base, entrants.filter(isCurrent), signal);
   const [first] = batch;
   if (!first) return;
 
@@ -49,8 +50,8 @@ async function land(place: RepoContext, entrants: Entrant[], signal: AbortSignal
   // The half that can land does, and the rest is judged on top of it.
   const landHalves = async (): Promise<void> => {
     const half = Math.ceil(batch.length / 2);
-    await land(place, batch.slice(0, half), signal);
-    await land(place, batch.slice(half), signal);
+    await land(context, place, batch.slice(0, half), signal);
+    await land(context, place, batch.slice(half), signal);
   };
 
   if (!verdict.failure) {
@@ -59,7 +60,7 @@ async function land(place: RepoContext, entrants: Entrant[], signal: AbortSignal
       step,
       event: { type: "landed" as const, gates: verdict.passes },
     }));
-    const obstacle = await moveTip(place, base, landings, outcomes, signal);
+    const obstacle = await place.tip.advance({ base, landings, outcomes }, context.sharing, signal);
     if (!obstacle) health.noteGreen();
     if (typeof obstacle !== "object") return;
     if (batch.length > 1) return landHalves();
@@ -83,6 +84,7 @@ function redLanding(failure: TreeFailure, facts: Parameters<typeof gateFailed>[1
 
 /** Merges each line onto the one before, as one commit each. */
 async function stack(
+  context: RunContext,
   place: RepoContext,
   base: string,
   entrants: Entrant[],
@@ -94,7 +96,7 @@ async function stack(
   for (const entrant of entrants) {
     const { id, step } = entrant;
     const parent = landings.at(-1)?.commit ?? base;
-    const fitted = await fit(place, entrant, parent, signal);
+    const fitted = await fit(context, place, entrant, parent, signal);
     if ("setback" in fitted) {
       // Trouble with a line that may yet turn out red is no reason for a repair: this one waits for the next batch.
       if (landings.length === 0) run.send(id, { type: "bounced", setback: fitted.setback }, step);
@@ -109,6 +111,7 @@ async function stack(
 
 /** The tree that a line lands as, once it is merged onto `parent` and the user's pre-commit hook has seen it. */
 async function fit(
+  context: RunContext,
   place: RepoContext,
   { id, work }: Entrant,
   parent: string,
@@ -118,5 +121,5 @@ async function fit(
   if (conflicts.length > 0) return { setback: mergeConflict(conflicts) };
   return tree === (await place.repo.treeOf(parent))
     ? { tree }
-    : beforeLanding(place, { line: id, parent, tree }, signal);
+    : context.delivery.beforeLanding(place, { line: id, parent, tree }, signal);
 }

@@ -1,15 +1,22 @@
 import { UserError } from "../../../briefs/common/user-error.js";
+import { UNDONE } from "../../../machines/line.js";
 import { dependentsOf, downstream } from "../../../machines/order.js";
 import type { DeliveryProblem, Landing, RequestResult } from "../../base/ledger/records.js";
 import { isInTip, standingGates } from "../../work/select-gates.js";
 import type { RepoContext } from "../context.js";
-import { checkTree } from "./check-tree.js";
+import { checkTree } from "../gates/check-tree.js";
+import type { Sharing } from "../ports.js";
+import type { Outcome } from "../tip.js";
 import { combine } from "./combine.js";
-import { moveTip, type Outcome } from "./move-tip.js";
 import { restoreOthers } from "./restore-others.js";
 
 /** Takes one line's landings, or all, back out of the tip, by landing their reverse. Delivery then follows the tip. */
-export async function undo(place: RepoContext, line: string | undefined, signal: AbortSignal): Promise<RequestResult> {
+export async function undo(
+  sharing: Sharing,
+  place: RepoContext,
+  line: string | undefined,
+  signal: AbortSignal,
+): Promise<RequestResult> {
   const { run, repo } = place;
   const standing = run.ledger.standingLandings();
   const targets = standing.filter(([, landing]) => line === undefined || landing.line === line);
@@ -47,7 +54,7 @@ export async function undo(place: RepoContext, line: string | undefined, signal:
   const files = await repo.changedPaths(base, commit);
   const staying = line === undefined ? [] : run.ordered.filter(({ id }) => id !== line && isInTip(run.line(id)));
   // With nothing left of the run, the result is the user's own state, which they may have back even if it is red.
-  const isUsersOwn = targets.length === standing.length && restored.length === 0 && !place.team;
+  const isUsersOwn = targets.length === standing.length && restored.length === 0 && sharing.isAlone;
   if (!isUsersOwn || staying.length > 0) {
     const gates = standingGates(run, line).filter(({ of }) => (of ? line !== undefined : !isUsersOwn));
     const { failure } = await checkTree(place, { from: base, commit, standing: gates, signal });
@@ -67,10 +74,10 @@ export async function undo(place: RepoContext, line: string | undefined, signal:
 
   const outcomes = [...new Set(reverses.map((landing) => landing.line))].map((id): Outcome => {
     // A line that was reopened has a follow-up to something that is now gone.
-    return { id, event: run.line(id).state === "merged" ? { type: "undone" } : { type: "drop", reason: "undone" } };
+    return { id, event: run.line(id).state === "merged" ? { type: "undone" } : { type: "drop", reason: UNDONE } };
   });
-  const obstacle = await moveTip(place, base, [...reverses, ...restored], outcomes, signal);
-  if (obstacle === "overtaken") return undo(place, line, signal);
+  const obstacle = await place.tip.advance({ base, landings: [...reverses, ...restored], outcomes }, sharing, signal);
+  if (obstacle === "overtaken") return undo(sharing, place, line, signal);
   return obstacle ? { dependents, held: obstacle } : { dependents, files: await place.secrets.scrubPaths(files) };
 }
 

@@ -59,8 +59,8 @@ export async function release(place: RepoContext, id: string, done: boolean): Pr
 
 function refuseIfNotReady({ run }: RepoContext, id: string): void {
   const lines = new Map(run.lines).set(id, { ...run.line(id), state: "waiting" });
-  const board = { ...run.progress, lines };
-  const wait = waits({ ...board, jobs: Number.POSITIVE_INFINITY, working: new Set(), isTipRed: false }).get(id);
+  // A person needs no job, and may be the one to mend a red tip.
+  const wait = waits({ ...run.board, lines, jobs: Number.POSITIVE_INFINITY, isTipRed: false, redRepos: [] }).get(id);
   if (wait)
     throw new UserError({
       code: "not-ready",

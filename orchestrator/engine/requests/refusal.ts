@@ -1,5 +1,5 @@
 import { UserError } from "../../../briefs/common/user-error.js";
-import type { Line } from "../../../machines/line.js";
+import { isAtWork, type Line } from "../../../machines/line.js";
 
 type Verb = "tell" | "retry" | "drop" | "approve" | "claim" | "release";
 
@@ -17,7 +17,7 @@ export function refusal(verb: Verb, id: string, line: Line): UserError {
 }
 
 function describeState({ state }: Line): string {
-  return ["brief", "spawned", "build", "verify", "review"].includes(state) ? `in ${state}` : state;
+  return isAtWork({ state }) && state !== "landing" ? `in ${state}` : state;
 }
 
 function wayOn(verb: Verb, id: string, { state }: Line): string {

@@ -125,7 +125,7 @@ export async function writeBuildBrief(
     ),
     handOffs: spec.after.map((before) => ({ ...run.spec(before), summary: run.line(before).report?.summary })),
     lessons: record.lessons,
-    siblings: place.all.flatMap((other) => (other === place ? [] : `../${basename(other.repo.root)}`)),
+    siblings: place.neighbours.map((other) => `../${basename(other.repo.root)}`),
     hasWork: Boolean(work?.files.length),
     ignored: work?.ignored?.paths,
     setbacks,

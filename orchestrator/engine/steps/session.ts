@@ -35,7 +35,7 @@ export type SessionEnd = SessionOutcome & { stall?: Stall | undefined };
 
 export function taskOf(run: RunState, id: string): Task {
   const { words, wordsMerged } = run.line(id);
-  const spec = run.isOneShot && !run.spec(id).round ? undefined : run.spec(id);
+  const spec = run.isOneShot && !run.spec(id).origin ? undefined : run.spec(id);
   return { plan: run.record.plan, spec, words, wordsMerged, decisions: run.ledger.decisions() };
 }
 

@@ -9,7 +9,8 @@ import { checkDestination } from "./commits/commit-config.js";
 import { withSharedDefaults } from "./commits/shared-branch.js";
 
 /** Makes `mode` the run's way of delivering, and `named` its branch. */
-export async function changeDelivery({ run, all }: RepoContext, mode: DeliveryMode, named?: string): Promise<void> {
+export async function changeDelivery(all: readonly RepoContext[], mode: DeliveryMode, named?: string): Promise<void> {
+  const { run } = all[0] as RepoContext;
   if (!named && all.every((place) => place.run.settings.deliver === mode)) return;
   if (named) for (const place of all) checkNewBranch(place.run.record, mode, named);
   const { flags, planPath: source, front } = run.record;

@@ -9,27 +9,25 @@ import { followLocally, pushCommits } from "./commits/push-commits.js";
 import { intoFiles } from "./into-files.js";
 import { withCheckout } from "./with-checkout.js";
 
-export { withCheckout };
-
 export interface DeliverOptions {
   signal: AbortSignal;
   markers?: boolean;
 }
 
 /** Brings the user whatever has landed and is not delivered yet. The run's `held` then says why not, if not. */
-export async function deliver(place: RepoContext, options: DeliverOptions): Promise<void> {
-  for (const place of place.all) await deliverIn(place, options);
-  if (hasPullRequest(place)) await (await import("../hosts/github/publish.js")).publish(place, options.signal);
+export async function deliver(repos: readonly RepoContext[], options: DeliverOptions): Promise<void> {
+  for (const place of repos) await deliverIn(place, options);
+  if (hasPullRequest(repos)) await (await import("../hosts/github/publish.js")).publish(repos, options.signal);
 }
 
-export function hasPullRequest({ all }: RepoContext): boolean {
-  return all.some(({ run }) => run.settings.deliver === "pr");
+export function hasPullRequest(repos: readonly RepoContext[]): boolean {
+  return repos.some(({ run }) => run.settings.deliver === "pr");
 }
 
 async function deliverIn(place: RepoContext, options: DeliverOptions): Promise<void> {
   const { run } = place;
   await noticeLostWork(place);
-  if (place.team && run.record.landings > 0)
+  if (run.settings.team && run.record.landings > 0)
     await withCheckout(place, () => followLocally(place, run.record.tip), options.signal);
   const attempt = async (): Promise<DeliveryProblem | undefined> => {
     const mode = run.settings.deliver;

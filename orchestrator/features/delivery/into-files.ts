@@ -54,7 +54,7 @@ export async function intoFiles(place: RepoContext, markers: boolean): Promise<D
 
 /** Records a delivery and, in the same transaction, that files which no gate has seen need the last check. */
 async function noteDelivered(
-  { run, repo, all }: RepoContext,
+  { run, repo }: RepoContext,
   delivery: Delivering,
   tree: string,
   marked: string[] = [],
@@ -62,7 +62,8 @@ async function noteDelivered(
   const [last] = run.ledger.landings(delivery.landings - 1);
   const isGated = last !== undefined && tree === (await repo.treeOf(last.commit));
   // With the whole run undone, the files are the user's own, red or not.
-  const isUndone = last?.undoes !== undefined && all.every((place) => place.run.ledger.standingLandings().length === 0);
+  const isUndone =
+    last?.undoes !== undefined && run.inEachRepo().every((each) => each.ledger.standingLandings().length === 0);
   run.transaction(() => {
     run.markDelivered(delivery);
     run.update({ marked, withUserEdits: isGated || isUndone ? undefined : { tree } });

@@ -1,7 +1,7 @@
 import { snapshotCheckout } from "../../base/git/checkout.js";
 import { filesBase, isDelivered, stillMarked } from "../../base/ledger/delivery-state.js";
 import type { RepoContext } from "../../engine/context.js";
-import { checkTree } from "../../engine/landing/check-tree.js";
+import { checkTree } from "../../engine/gates/check-tree.js";
 import { standingGates } from "../../work/select-gates.js";
 import { withCheckout } from "./with-checkout.js";
 
@@ -13,7 +13,7 @@ export async function checkWithUserEdits(place: RepoContext, signal: AbortSignal
   const { run, repo } = place;
   const { withUserEdits, tip, origin, landings } = run.record;
   if (!withUserEdits || withUserEdits.gates === "passed") return;
-  if (place.all.every((place) => standingGates(place.run).length === 0))
+  if (run.inEachRepo().every((each) => standingGates(each).length === 0))
     return run.update({ withUserEdits: undefined });
   if (!canBeChecked(place)) return;
 
@@ -29,7 +29,7 @@ export async function checkWithUserEdits(place: RepoContext, signal: AbortSignal
 }
 
 /** Whether some repository's delivered files have had no verdict yet, and can have one now. */
-export function owesLastCheck({ all }: RepoContext): boolean {
+export function owesLastCheck(all: readonly RepoContext[]): boolean {
   return all.some(
     (place) => place.run.record.withUserEdits && !place.run.record.withUserEdits.gates && canBeChecked(place),
   );

@@ -1,15 +1,19 @@
 import { UserError } from "../../../briefs/common/user-error.js";
 import { isSettled } from "../../../machines/line.js";
-import type { RepoContext } from "../../engine/context.js";
+import { type RepoContext, repoOf } from "../../engine/context.js";
 import { lostWork } from "./commits/lost-work.js";
 import { commitKey } from "./commits/message.js";
 
 /** Sets the subject of the commit whose message a hook refused or, failing that, of a line's next commit. */
-export async function setSubject(home: RepoContext, named: string | undefined, text: string): Promise<void> {
-  const refusedIn = home.all.find(({ run }) => run.record.refusedMessage !== undefined);
-  const [only, ...others] = home.run.lines.keys();
+export async function setSubject(
+  repos: readonly RepoContext[],
+  named: string | undefined,
+  text: string,
+): Promise<void> {
+  const refusedIn = repos.find(({ run }) => run.record.refusedMessage !== undefined);
+  const [only, ...others] = (repos[0] as RepoContext).run.lines.keys();
   const line = named ?? (refusedIn || others.length > 0 ? undefined : only);
-  const place = line === undefined ? refusedIn : home.of(line);
+  const place = line === undefined ? refusedIn : repoOf(repos, line);
   if (!place) throw refused("This run has more than one line.", "Name the one whose subject it is, with --line ID.");
   const { run } = place;
   const { refusedMessage, subjects } = run.record;

@@ -14,7 +14,7 @@ export function takeIn(place: RepoContext): Promise<void> {
     const { tip, landings, origin, delivered, pullRequest, settings } = run.record;
     const mode = settings.deliver;
     // While a delivery is held, the user's side lacks work that the tip must not lose.
-    if (!isDelivered(run.record) || place.team) return;
+    if (!isDelivered(run.record) || settings.team) return;
     const isOwnBranch = mode === "branch" || mode === "pr";
     if (isOwnBranch && !delivered[mode] && !(mode === "pr" && pullRequest?.url)) return;
     if (mode === "pr") await place.remote.fetchIfReachable([branchName(targetRef(run.record, mode))]);
@@ -29,11 +29,10 @@ export function takeIn(place: RepoContext): Promise<void> {
     if (!theirs || changes.length === 0) return;
     const parents = mode === "files" ? [tip] : [tip, theirs];
     const commit = await repo.commit({ tree: await repo.treeOf(theirs), parents, message: "The user's later changes" });
-    await repo.pin(run.ref("tip"), commit);
-    run.transaction(() => {
+    await place.tip.adopt(commit, () => {
       // Files that have yet to pass the last check still owe it.
       const { withUserEdits } = run.record;
-      run.update({ tip: commit, withUserEdits: withUserEdits?.gates === "passed" ? undefined : withUserEdits });
+      run.update({ withUserEdits: withUserEdits?.gates === "passed" ? undefined : withUserEdits });
       run.markDelivered({ mode, landings, commit: mode === "files" ? commit : theirs });
       run.info(`Took in your later changes to ${plural(changes.length, "file")}.`);
     });

@@ -1,6 +1,6 @@
-import { lockPathIn } from "../../base/ledger/ledger.js";
 import { shortHash } from "../../base/state-folder.js";
 import { withLocks } from "../../base/storage/lock.js";
+import { lockPathIn } from "../../base/storage/paths.js";
 import type { RepoContext } from "../../engine/context.js";
 
 /** Only one run at a time reads or writes a checkout for delivery. */

@@ -6,8 +6,8 @@ import * as z from "zod";
 import { UserError } from "../../../briefs/common/user-error.js";
 import type { Line } from "../../../machines/line.js";
 import type { Repository } from "../../base/git/repository.js";
-import { ledgerFolder } from "../../base/ledger/ledger.js";
 import type { Landing, Request } from "../../base/ledger/records.js";
+import { ledgerFolder } from "../../base/storage/paths.js";
 import { commitConfigOf } from "../delivery/commits/commit-config.js";
 
 const FORMAT = 1;

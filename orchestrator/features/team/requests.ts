@@ -1,16 +1,16 @@
 import { UserError } from "../../../briefs/common/user-error.js";
 import type { Request, RequestResult } from "../../base/ledger/records.js";
-import type { Controller } from "../../engine/controller.js";
+import type { RunContext } from "../../engine/context.js";
 import type { Team } from "./team.js";
 
 /** A request about a line is carried out by the clone that holds it. `serve` does so here. */
 export async function serveInTeam(
-  controller: Controller,
+  context: Pick<RunContext, "run" | "secrets" | "steps">,
   team: Team,
   request: Request,
   serve: () => Promise<RequestResult | undefined>,
 ): Promise<RequestResult | undefined> {
-  const { run } = controller.place;
+  const { run } = context;
   await team.sync();
   if (request.type === "checkpoint") {
     await serve();
@@ -30,18 +30,18 @@ export async function serveInTeam(
     if (other) return void (await team.free(id));
     if (request.done || !team.holds(id)) return serve();
     if (run.line(id).state === "claimed") await serve();
-    controller.leaveAlone(id);
-    return void (await controller.interrupt([id], () => team.publish(id, { release: true })));
+    context.steps.leaveAlone(id);
+    return void (await context.steps.pause([id], () => team.publish(id, { release: true })));
   }
   if (other && (request.type === "claim" || request.type === "undo"))
     throw refused(`${other.name} holds "${id}".`, "Ask them to release it.");
   if (other) {
-    const holder = await team.pass(await controller.place.secrets.scrub({ ...request, line: id }));
-    return holder ? { passedTo: holder.name } : serveInTeam(controller, team, request, serve);
+    const holder = await team.pass(await context.secrets.scrub({ ...request, line: id }));
+    return holder ? { passedTo: holder.name } : serveInTeam(context, team, request, serve);
   }
 
   const wasOurs = team.holds(id);
-  if (!(await team.claim(id, { evenIfSettled: true }))) return serveInTeam(controller, team, request, serve);
+  if (!(await team.claim(id, { evenIfSettled: true }))) return serveInTeam(context, team, request, serve);
   let isKept = wasOurs;
   try {
     const granted = await serve();

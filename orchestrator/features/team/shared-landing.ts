@@ -1,21 +1,11 @@
-import type { Line } from "../../../machines/line.js";
-import type { DeliveryProblem, Landing } from "../../base/ledger/records.js";
+import type { Landing } from "../../base/ledger/records.js";
 import { retryRemote } from "../../base/remote/retry-remote.js";
 import type { RepoContext } from "../../engine/context.js";
+import type { TipMove, TipObstacle } from "../../engine/ports.js";
 import { scanOutgoing } from "../delivery/commits/outgoing.js";
 import { prePush } from "../delivery/commits/pre-push.js";
 import { replay } from "../delivery/commits/replay.js";
 import type { Team } from "./team.js";
-
-export interface TipMove {
-  /** The tip that the landings were stacked on, and gated on. */
-  base: string;
-  landings: Landing[];
-  /** The lines that it settles, as they will then be. */
-  settled: [id: string, line: Line][];
-  /** Records it in the ledger, with the landings as they came to be. */
-  record(landings: Landing[]): void;
-}
 
 /** A team's tip is its branch, so a landing is made of real commits and pushed. If another clone came first, nothing happens. */
 export async function pushLanding(
@@ -23,7 +13,8 @@ export async function pushLanding(
   team: Team,
   move: TipMove,
   signal: AbortSignal,
-): Promise<DeliveryProblem | "overtaken" | undefined> {
+): Promise<TipObstacle | undefined> {
+  const settled = move.settled();
   // A line that is landing is claimed again, or leaves this clone. An undo would only try for ever.
   const lost = move.landings.find(({ line, undoes }) => undoes !== undefined && !team.holds(line));
   if (lost)
@@ -41,6 +32,6 @@ export async function pushLanding(
   await place.repo.pin(place.run.ref("landing"), head);
   const refusal = head === move.base ? undefined : await prePush(place, team.branchUpdate(head), signal);
   if (refusal) return refusal;
-  const push = (): Promise<boolean> => team.push(move.base, landings, move.settled, () => move.record(landings));
+  const push = (): Promise<boolean> => team.push(move.base, landings, settled, () => move.record(landings));
   return (await retryRemote(place.run, push, signal)) ? undefined : "overtaken";
 }

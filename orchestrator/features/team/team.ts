@@ -9,6 +9,7 @@ import { targetRef } from "../../base/ledger/delivery-state.js";
 import type { Landing, Request } from "../../base/ledger/records.js";
 import { type RefUpdate, type Remote, RemoteError } from "../../base/remote/remote.js";
 import type { RepoContext } from "../../engine/context.js";
+import type { RunningSteps } from "../../engine/running-steps.js";
 import { notesPathOf } from "../../engine/steps/session-files.js";
 import { isSpent } from "../delivery/commits/spent-branch.js";
 import { type Claim, claimsPrefix, type Holder, readClaim, thisClone, writeClaim } from "./claim.js";
@@ -39,12 +40,11 @@ export class Team {
   private vainPushes = 0;
   /** As last fetched. Unset until someone has landed. */
   private head: string | undefined;
-  /** Ends a line's steps here, when another clone has taken it over. */
-  interrupt: (id: string, work: () => void) => Promise<void> = async (_, work) => work();
 
   constructor(
     private readonly place: RepoContext,
     private readonly remote: Remote,
+    private readonly steps: RunningSteps,
     private readonly me: Holder,
   ) {
     const { record } = place.run;
@@ -52,8 +52,8 @@ export class Team {
     this.prefix = claimsPrefix(this.branch, record.plan.goal);
   }
 
-  static async join(place: RepoContext): Promise<Team> {
-    return new Team(place, place.remote, await thisClone(place.repo));
+  static async join(place: RepoContext, steps: RunningSteps): Promise<Team> {
+    return new Team(place, place.remote, steps, await thisClone(place.repo));
   }
 
   holds(id: string): boolean {
@@ -200,10 +200,8 @@ export class Team {
     const passed = refs.flatMap(([, kind, name = ""]) =>
       kind === "checkpoints" && !run.record.approved.includes(name) ? name : [],
     );
-    if (this.head && this.head !== run.record.tip && !(await isSpent(repo, this.head, run.record.origin))) {
-      await repo.pin(run.ref("tip"), this.head);
-      run.update({ tip: this.head });
-    }
+    if (this.head && this.head !== run.record.tip && !(await isSpent(repo, this.head, run.record.origin)))
+      await this.place.tip.adopt(this.head);
     if (passed.length > 0) run.passCheckpoints(passed);
 
     const listed = new Set(refs.flatMap(([, kind, id]) => (kind === "lines" ? id : [])));
@@ -232,7 +230,7 @@ export class Team {
       // A push of ours may have arrived although its answer did not.
       if (claim.line.state !== "merged" || claim.line.work?.commit !== run.line(id).work?.commit)
         run.warn(`The claim on ${id} was freed by force. The work done here stays in this clone's refs.`);
-      this.followUp(this.interrupt(id, () => mirror(this.place, id, this.known.get(id)?.claim ?? claim)));
+      this.followUp(this.steps.pause([id], () => mirror(this.place, id, this.known.get(id)?.claim ?? claim)));
     }
   }
 

@@ -9,7 +9,7 @@ import { endLaunch } from "../../../runners/process/launch.js";
 import { runShell } from "../../../runners/process/shell.js";
 import { isNearlyFull } from "../../base/disk-space.js";
 import type { RunEvent } from "../../base/ledger/records.js";
-import type { RepoContext } from "../../engine/context.js";
+import type { RunContext } from "../../engine/context.js";
 import { readStatus } from "../../views/status.js";
 
 const TIMEOUT_MS = 30_000;
@@ -35,10 +35,10 @@ export class Notifier {
   private checkpoint: string | undefined;
   private hasFailed = false;
 
-  constructor(private readonly place: RepoContext) {
-    this.folder = join(place.run.ledger.folder, "notifiers");
-    place.run.listen((event) => {
-      if (place.run.notify) this.consider(event);
+  constructor(private readonly context: Pick<RunContext, "run" | "secrets">) {
+    this.folder = join(context.run.ledger.folder, "notifiers");
+    context.run.listen((event) => {
+      if (context.run.notify) this.consider(event);
     });
   }
 
@@ -50,7 +50,7 @@ export class Notifier {
   }
 
   async end(exitCode?: number): Promise<void> {
-    const { run } = this.place;
+    const { run } = this.context;
     if (run.notify) {
       const status = readStatus(run.ledger, false);
       const merged = status.lines.filter(({ state }) => state === "merged").length;
@@ -67,7 +67,7 @@ export class Notifier {
   }
 
   private consider(event: RunEvent): void {
-    const { run } = this.place;
+    const { run } = this.context;
     if (event.type === "notice" && event.level === "pause") this.send({ event: "pause", text: event.text });
     if (event.type !== "line" || event.state === event.from) return;
     const { line } = event;
@@ -94,12 +94,12 @@ export class Notifier {
   }
 
   private send(notification: Notification, priority = 0): void {
-    const json = JSON.stringify({ ...notification, run: this.place.run.id, at: new Date().toISOString() });
+    const json = JSON.stringify({ ...notification, run: this.context.run.id, at: new Date().toISOString() });
     void this.queue.add(() => this.launch(json), { priority }).catch(() => {});
   }
 
   private async launch(json: string): Promise<void> {
-    const { run, repo, secrets } = this.place;
+    const { run, secrets } = this.context;
     // News of a full disk must not need room on it.
     const parent = isNearlyFull(run.ledger.folder) ? tmpdir() : this.folder;
     mkdirSync(parent, { recursive: true });
@@ -109,7 +109,7 @@ export class Notifier {
     // It is the user's own command in the user's own checkout, so it keeps their whole environment.
     const { ending, output } = await runShell({
       command: `exec <${quote([input])}\n${run.notify}`,
-      cwd: repo.root,
+      cwd: run.record.checkout,
       env: process.env as Record<string, string>,
       folder,
       timeoutMs: TIMEOUT_MS,

@@ -1,39 +1,36 @@
 import { statSync } from "node:fs";
 import { UserError } from "../../../briefs/common/user-error.js";
-import type { Intent } from "../../app/starting/intent.js";
-import type { Controller } from "../../engine/controller.js";
-import { adopt, takeUpLines } from "../../engine/sync-plan.js";
-import { Agents } from "../../work/agents.js";
+import type { Intent } from "../../base/ledger/intent.js";
+import { adoptIntent } from "../../engine/adopt-intent.js";
+import { takeUpEditedPlan } from "../../engine/change-plan.js";
+import type { RunContext } from "../../engine/context.js";
+import type { Watcher } from "../../engine/ports.js";
 
 /** Takes up a plan that is edited while its run goes on. A version that does not validate changes nothing. */
-export class PlanWatch {
+export class PlanWatch implements Watcher {
+  readonly name = "plan";
   /** Nothing at first, so that an edit made since the plan was read is not missed. */
   private seen: string | undefined;
   private read: string | undefined;
 
   constructor(
-    private readonly controller: Controller,
+    private readonly context: RunContext,
     private readonly reload: () => Promise<Intent>,
   ) {}
 
-  poll(): void {
-    const { planPath } = this.controller.place.run.record;
+  isDue(): boolean {
+    const { planPath } = this.context.run.record;
     const stats = planPath === undefined ? undefined : statSync(planPath, { throwIfNoEntry: false });
     const version = stats && `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
     // An editor may be halfway through saving, so a version must hold for two looks.
     const isSteady = version === this.seen;
     this.seen = version;
-    if (!version || !isSteady || version === this.read) return;
-    this.controller.startChore("plan", () => {
-      this.read = version;
-      return this.takeUp();
-    });
+    return version !== undefined && isSteady && version !== this.read;
   }
 
-  private async takeUp(): Promise<void> {
-    const { controller } = this;
-    const { place } = controller;
-    const { run } = place;
+  async look(): Promise<void> {
+    const { run } = this.context;
+    this.read = this.seen;
     try {
       const intent = await this.reload();
       if (Object.keys(intent.repos).some((name) => !run.record.repos?.[name])) {
@@ -43,11 +40,10 @@ export class PlanWatch {
           fix: "Stop the run, and start it again.",
         });
       }
-      await takeUpLines(controller, intent.plan?.lines ?? run.ordered, () => {
-        adopt(run, { ...intent, record: { ...intent.record, brakes: run.record.brakes } }, place.repo.root);
-        const agents = new Agents(place.repo.root, run.settings);
-        for (const each of place.all) each.agents = agents;
-      });
+      const adopt = (): void =>
+        adoptIntent(run, { ...intent, record: { ...intent.record, brakes: run.record.brakes } }, run.record.checkout);
+      if (intent.plan) await takeUpEditedPlan(this.context, intent.plan.lines, adopt);
+      else adopt();
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       run.warn(`The edited plan was not taken up. ${error.message} ${error.fix}`);

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Repository } from "../../base/git/repository.js";
-import { ledgerFolder } from "../../base/ledger/ledger.js";
+import { ledgerFolder } from "../../base/storage/paths.js";
 
 /** Sessions of earlier releases used the entry as their git folder. All else is what they left: a rebase, a lock, config. */
 const LASTING = new Set(["HEAD", "commondir", "gitdir", "locked", "index", "modules", "refs", "reftable"]);

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { UserError } from "../../../index.js";
 import { plain, print } from "../../terminal.js";
 import { withRun } from "../invocation.js";
-import type { Action } from "../program.js";
+import type { Action } from "../options.js";
 import { goOn } from "./driving.js";
 
 export const attach: Action = (flags, typed) =>

@@ -2,9 +2,9 @@ import prettyBytes from "pretty-bytes";
 import type { Cleaning, Leftover } from "../../../index.js";
 import { oneLine, paint, print, printJson } from "../../terminal.js";
 import { withProject } from "../invocation.js";
+import type { Action } from "../options.js";
 import { agrees, canAsk } from "../output/question.js";
 import { hanging, noticeRows } from "../output/rows.js";
-import type { Action } from "../program.js";
 
 export const clean: Action = (flags, slot) =>
   withProject(flags, async (project) => {

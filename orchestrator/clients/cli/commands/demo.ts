@@ -5,7 +5,7 @@ import { quote } from "shell-quote";
 import { createDemo } from "../../../index.js";
 import { isInteractive } from "../../terminal.js";
 import { withProject } from "../invocation.js";
-import type { Action } from "../program.js";
+import type { Action } from "../options.js";
 import { drive, start } from "./driving.js";
 
 const PAUSE_MS = 400;

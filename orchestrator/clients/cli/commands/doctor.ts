@@ -1,8 +1,8 @@
 import { plural } from "../../../../briefs/common/text.js";
 import { type Checkup, type Diagnosis, Project } from "../../../index.js";
 import { paint, print, printJson } from "../../terminal.js";
+import type { Action } from "../options.js";
 import { hanging, sign } from "../output/rows.js";
-import type { Action } from "../program.js";
 
 const TONES = { ok: "good", warning: "attention", fault: "bad" } as const;
 const TOPIC_WIDTH = 10;

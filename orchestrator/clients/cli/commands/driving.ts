@@ -4,11 +4,11 @@ import { LONGEST_WORDS } from "../../../../briefs/common/text.js";
 import { type Project, type RequestResult, type Run, type StartOptions, UserError } from "../../../index.js";
 import { plain, print, printJson } from "../../terminal.js";
 import { untilInterrupted, withProject, withRun } from "../invocation.js";
+import type { Action } from "../options.js";
 import { type Flags, settingsIn } from "../options.js";
 import { printOutcome, takenUpRow } from "../output/outcome.js";
 import { showProgress } from "../output/progress.js";
 import { agrees, canAsk } from "../output/question.js";
-import type { Action } from "../program.js";
 
 export async function oneShot(flags: Flags, words: string[], commands: string[]): Promise<number> {
   const [goal = ""] = words;

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { serve } from "../../mcp/server.js";
-import type { Action } from "../program.js";
+import type { Action } from "../options.js";
 
 export const mcp: Action = async (flags) => {
   if (process.stdin.isTTY)

@@ -6,11 +6,11 @@ import { type PlanEvent, type PlanOptions, type PlanOutcome, UserError } from ".
 import { describeCost } from "../../../views/cost.js";
 import { oneLine, paint, plain, printJson } from "../../terminal.js";
 import { untilInterrupted, withProject } from "../invocation.js";
+import type { Action } from "../options.js";
 import { DRIVING_OPTIONS, type Flags, settingsIn } from "../options.js";
 import { describeAgent } from "../output/opening.js";
 import { outlineRows } from "../output/outline.js";
 import { excerpt, field, hanging, sign } from "../output/rows.js";
-import type { Action } from "../program.js";
 import { askerFor, drive, isOneWord, orStdin, start } from "./driving.js";
 
 /** The options that mean something to the planning itself. */

@@ -5,11 +5,10 @@ import { plural } from "../../../../briefs/common/text.js";
 import { type Project, type Run, UserError } from "../../../index.js";
 import { paint, plain, print, printJson } from "../../terminal.js";
 import { withProject, withRun } from "../invocation.js";
-import type { Flags } from "../options.js";
+import type { Action, Flags } from "../options.js";
 import { boardRows, runRows } from "../output/board.js";
 import { reportRows } from "../output/line-report.js";
 import { outlineRows } from "../output/outline.js";
-import type { Action } from "../program.js";
 
 const FOLLOW_MS = 200;
 

@@ -2,8 +2,8 @@ import { UserError } from "../../../index.js";
 import { reportMarkdown } from "../../../views/report-markdown.js";
 import { print, printJson } from "../../terminal.js";
 import { withRun } from "../invocation.js";
+import type { Action } from "../options.js";
 import { runReportRows } from "../output/run-report.js";
-import type { Action } from "../program.js";
 
 export const report: Action = (flags) => {
   if (flags.json && flags.markdown)

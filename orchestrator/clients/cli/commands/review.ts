@@ -4,9 +4,9 @@ import { type RunStatus, UserError } from "../../../index.js";
 import { describeCost } from "../../../views/cost.js";
 import { oneLine, paint, print, printJson } from "../../terminal.js";
 import { withProject } from "../invocation.js";
+import type { Action } from "../options.js";
 import { printOutcome } from "../output/outcome.js";
 import { excerpt, field, tint } from "../output/rows.js";
-import type { Action } from "../program.js";
 import { drive, start } from "./driving.js";
 
 export const review: Action = ({ base, fix, ...flags }, ref) =>

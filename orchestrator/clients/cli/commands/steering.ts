@@ -11,10 +11,9 @@ import {
 } from "../../../index.js";
 import { plain, print, printJson } from "../../terminal.js";
 import { untilInterrupted, withProject, withRun } from "../invocation.js";
-import type { Flags } from "../options.js";
+import type { Action, Flags } from "../options.js";
 import { deliveryRows, heldRows, nextRows, takenUpRow } from "../output/outcome.js";
 import { field, noticeRows } from "../output/rows.js";
-import type { Action } from "../program.js";
 
 /** Has a request carried out, then prints what `say` makes of the answer. It exits 3 if something is held. */
 function steer(

@@ -3,8 +3,7 @@ import { UserError } from "../../../index.js";
 import { print, printJson } from "../../terminal.js";
 import { servePage } from "../../web/server.js";
 import { untilInterrupted, withProject } from "../invocation.js";
-import type { Flags } from "../options.js";
-import type { Action } from "../program.js";
+import type { Action, Flags } from "../options.js";
 
 export const ui: Action = (flags: Flags & { port?: string }) =>
   withProject(flags, (project) =>

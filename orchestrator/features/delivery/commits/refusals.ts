@@ -16,7 +16,7 @@ export function preCommitRefusal(
     const fix = `Have it mended with \`${command(place, `tell ${line} "…"`)}\`. The mended work is delivered as one commit.`;
     return { reason: `"${line}" cannot be committed: ${reason}`, output, files: [], fix };
   }
-  const elsewhere = place.team
+  const elsewhere = place.run.settings.team
     ? 'name another "branch" in the plan'
     : `use \`${command(place, `deliver ${place.run.settings.deliver === "pr" ? "pr" : "branch"} --branch NAME`)}\``;
   const { output, timedOutAfter } = result.refusesAll;
@@ -32,7 +32,7 @@ export function preCommitRefusal(
 
 export function messageRefusal(place: RepoContext, line: string, output: string): DeliveryProblem {
   const setSubject = `\`${command(place, `deliver --subject "TEXT"${line && !place.run.isOneShot ? ` --line ${line}` : ""}`)}\``;
-  const then = place.team ? `, then ${again(place)}` : "";
+  const then = place.run.settings.team ? `, then ${again(place)}` : "";
   return {
     reason: `your commit hook refused the message of ${line ? `"${line}"` : "a merge"}`,
     output,
@@ -48,14 +48,16 @@ export function signingFailure(place: RepoContext, output: string): DeliveryProb
 
 export function pushRefusal(place: RepoContext, output: string): DeliveryProblem {
   const tell = command(place, `tell${place.run.isOneShot ? "" : " LINE"} "…"`);
-  const byHand = place.team ? "" : ` To push it yourself, take it with \`${command(place, "deliver branch")}\`.`;
+  const byHand = place.run.settings.team
+    ? ""
+    : ` To push it yourself, take it with \`${command(place, "deliver branch")}\`.`;
   const fix = `Have the work mended with \`${tell}\`; or mend the hook, then ${again(place)}.${byHand}`;
   return { reason: "your pre-push hook refused the push", output, files: [], fix };
 }
 
 /** A team commits as it lands, so there it is the line that waits, and not the delivery. */
 function again(place: RepoContext): string {
-  return place.team ? "run again" : "deliver again";
+  return place.run.settings.team ? "run again" : "deliver again";
 }
 
 /** The advice is stored, and may be read when this run is no longer the latest. */

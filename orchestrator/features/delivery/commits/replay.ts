@@ -2,7 +2,7 @@ import { listSome } from "../../../../briefs/common/text.js";
 import type { DeliveryProblem, Landing } from "../../../base/ledger/records.js";
 import type { RepoContext } from "../../../engine/context.js";
 import { leaksIn } from "../../../engine/evidence/inspect.js";
-import { checkTree, type TreeCheck } from "../../../engine/landing/check-tree.js";
+import { checkTree, type TreeCheck } from "../../../engine/gates/check-tree.js";
 import { standingGates } from "../../../work/select-gates.js";
 import { type Committed, commitLandings } from "./commit-landings.js";
 
@@ -67,8 +67,8 @@ async function commitWithFollowUps(
 }
 
 /** A team commits before its lines count as merged, or as undone. */
-function gatesFor({ run, team }: RepoContext, landings: Landing[]): Pick<TreeCheck, "standing" | "entering"> {
-  if (!team) return { standing: standingGates(run) };
+function gatesFor({ run }: RepoContext, landings: Landing[]): Pick<TreeCheck, "standing" | "entering"> {
+  if (!run.settings.team) return { standing: standingGates(run) };
   const leaving = landings.find(({ undoes }) => undoes !== undefined)?.line;
   const entering = landings.flatMap(({ line, undoes }) => (line && undoes === undefined ? line : []));
   return { standing: standingGates(run, leaving), entering };

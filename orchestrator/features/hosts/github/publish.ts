@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { plain } from "../../../../briefs/common/control-characters.js";
 import { clip, firstLine } from "../../../../briefs/common/text.js";
 import { UserError } from "../../../../briefs/common/user-error.js";
-import type { Line } from "../../../../machines/line.js";
+import { isAtWork } from "../../../../machines/line.js";
 import { branchName } from "../../../base/git/refs.js";
 import { headRef, isDelivered, targetRef } from "../../../base/ledger/delivery-state.js";
 import { issueLabelOf } from "../../../base/ledger/issue-source.js";
@@ -19,10 +19,10 @@ import { GitHub } from "./github.js";
 import { findPullRequest, markReady, openPullRequest, type PullRequest, setBody } from "./pull-request.js";
 
 const LONGEST_TITLE = 100;
-const AT_WORK: Line["state"][] = ["brief", "spawned", "build", "verify", "review", "landing"];
 
 /** Opens the pull request of each pushed branch, or brings it up to date. A failure holds the delivery. */
-export function publish({ run, all }: RepoContext, signal: AbortSignal): Promise<void> {
+export function publish(all: readonly RepoContext[], signal: AbortSignal): Promise<void> {
+  const { run } = all[0] as RepoContext;
   const each = async (): Promise<void> => {
     for (const place of all) if (place.run.settings.deliver === "pr") await publishIn(place, signal);
   };
@@ -30,12 +30,12 @@ export function publish({ run, all }: RepoContext, signal: AbortSignal): Promise
 }
 
 async function publishIn(place: RepoContext, signal: AbortSignal): Promise<void> {
-  const { run, all } = place;
+  const { run } = place;
   const { landings, pullRequest: known } = run.record;
   const hasWork = landings > 0 || mergedIn(run).length > 0;
   if (!hasWork || (!known && !isDelivered(run.record))) return;
   const states = [...run.lines].map(([id, { state }]) => [id, state]);
-  const pushes = all.map(({ run: { record } }) => [record.landings, record.delivered.pr, record.held?.reason]);
+  const pushes = run.inEachRepo().map(({ record }) => [record.landings, record.delivered.pr, record.held?.reason]);
   const shows = shortHash(JSON.stringify([states, pushes]));
   if (known?.shows === shows && !known.held) return;
   try {
@@ -59,9 +59,11 @@ async function publishIn(place: RepoContext, signal: AbortSignal): Promise<void>
 async function bringUpToDate(place: RepoContext, signal: AbortSignal): Promise<PullRequest | undefined> {
   const { run, repo, remote, secrets } = place;
   const { record } = run;
-  const commit = place.team ? record.tip : (record.delivered.pr?.commit ?? (await repo.resolve(headRef(record, "pr"))));
+  const commit = record.settings.team
+    ? record.tip
+    : (record.delivered.pr?.commit ?? (await repo.resolve(headRef(record, "pr"))));
   if (!commit) return undefined;
-  const report = readReport(run.ledger.in(undefined), isAtWork(run), "", asIfPublished(run.in(undefined).record));
+  const report = readReport(run.ledger.in(undefined), isStillWorking(run), "", asIfPublished(run.in(undefined).record));
   const isDone = report.exitCode === 0 && run.openSpecs().length === 0;
   const closes = issuesOnBranch(run);
   const text = await publicReport(report, secrets);
@@ -92,12 +94,12 @@ function issuesOnBranch(run: RunState): string[] {
   const { planPath, delivered } = run.record;
   if (issueLabelOf(planPath) === undefined) return [];
   const pending = isDelivered(run.record) ? [] : run.ledger.landings(delivered.pr?.landings ?? 0);
-  return mergedIn(run).filter((id) => !run.spec(id).round && !pending.some(({ line }) => line === id));
+  return mergedIn(run).filter((id) => !run.spec(id).origin && !pending.some(({ line }) => line === id));
 }
 
-function isAtWork({ lines, record }: RunState): boolean {
+function isStillWorking({ lines, record }: RunState): boolean {
   return [...lines.values()].some(
-    ({ state }) => AT_WORK.includes(state) && !(state === "review" && record.role === "build"),
+    ({ state }) => isAtWork({ state }) && !(state === "review" && record.role === "build"),
   );
 }
 

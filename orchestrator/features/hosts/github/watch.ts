@@ -2,17 +2,14 @@ import { listSome } from "../../../../briefs/common/text.js";
 import { UserError } from "../../../../briefs/common/user-error.js";
 import { lineKey } from "../../../../briefs/plans/fronts.js";
 import type { LineSpec } from "../../../../briefs/plans/plan.js";
-import { newLine } from "../../../../machines/line.js";
-import type { Intent } from "../../../app/starting/intent.js";
 import { branchName } from "../../../base/git/refs.js";
 import { headRef, targetRef } from "../../../base/ledger/delivery-state.js";
+import type { Intent } from "../../../base/ledger/intent.js";
 import { issueLabelOf } from "../../../base/ledger/issue-source.js";
 import { keysIn } from "../../../base/trailers.js";
-import type { RepoContext } from "../../../engine/context.js";
-import type { Controller } from "../../../engine/controller.js";
-import { takeUpLines } from "../../../engine/sync-plan.js";
-import { deliver } from "../../delivery/deliver.js";
-import { takeIn } from "../../delivery/take-in.js";
+import { changePlan, takeUpEditedPlan } from "../../../engine/change-plan.js";
+import type { RepoContext, RunContext } from "../../../engine/context.js";
+import type { Watcher } from "../../../engine/ports.js";
 import { checksId, type Feedback, readChecks, readComments } from "./feedback.js";
 import { GitHub } from "./github.js";
 import { PullRequest } from "./pull-request.js";
@@ -24,7 +21,8 @@ const LONGEST_REST_MS = 60_000;
 const PENDING_CHECKS_MS = 30 * 60_000;
 
 /** While a watched run has nothing to do, looks for new issues, and for what is said about its pull requests. */
-export class GitHubWatch {
+export class GitHubWatch implements Watcher {
+  readonly name = "github";
   private restMs = SHORTEST_REST_MS;
   private dueAt = 0;
   /** When each commit was first seen to be red. */
@@ -32,23 +30,23 @@ export class GitHubWatch {
   private readonly warned = new Set<string>();
 
   constructor(
-    private readonly controller: Controller,
+    private readonly context: RunContext,
     private readonly reload: () => Promise<Intent>,
   ) {}
 
-  poll(): void {
-    if (!this.controller.place.run.record.isIdle) {
-      this.restMs = SHORTEST_REST_MS;
-      this.dueAt = 0;
-    } else if (Date.now() >= this.dueAt) this.controller.startChore("github", () => this.look());
+  isDue({ time }: { time: number }): boolean {
+    if (this.context.run.record.isIdle) return time >= this.dueAt;
+    this.restMs = SHORTEST_REST_MS;
+    this.dueAt = 0;
+    return false;
   }
 
-  private async look(): Promise<void> {
-    const { place, signal } = this.controller;
+  async look(signal: AbortSignal): Promise<void> {
+    const { run, delivery } = this.context;
     try {
-      await deliver(place, { signal });
-      await this.takeFeedback();
-      if (issueLabelOf(place.run.record.planPath) !== undefined) await this.takeIssues();
+      await delivery.deliver(signal);
+      await this.takeFeedback(signal);
+      if (issueLabelOf(run.record.planPath) !== undefined) await this.takeIssues();
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       this.warnOnce(`GitHub could not be asked for news, and will be asked again. ${error.message}`);
@@ -58,20 +56,25 @@ export class GitHubWatch {
   }
 
   private async takeIssues(): Promise<void> {
-    const { place } = this.controller;
+    const { run, repos } = this.context;
     const { plan, warnings } = await this.reload();
     for (const warning of warnings) this.warnOnce(warning);
     if (!plan) return;
-    const hasNew = plan.lines.some(({ id }) => !place.run.lines.has(id));
-    if (hasNew) await place.tipQueue.add(() => takeIn(place));
-    await takeUpLines(this.controller, plan.lines, () => hasNew && place.run.update({ isIdle: false }));
+    const hasNew = plan.lines.some(({ id }) => !run.lines.has(id));
+    if (hasNew) await this.takeIn(repos.slice(0, 1));
+    await takeUpEditedPlan(this.context, plan.lines, () => hasNew && run.update({ isIdle: false }));
   }
 
-  private async takeFeedback(): Promise<void> {
-    const { run, all, tipQueue } = this.controller.place;
-    const round = 1 + run.ordered.reduce((most, spec) => Math.max(most, spec.round ?? 0), 0);
+  private async takeIn(repos: readonly RepoContext[]): Promise<void> {
+    for (const place of repos) await place.tip.inTurn(() => this.context.delivery.takeIn(place));
+  }
+
+  private async takeFeedback(signal: AbortSignal): Promise<void> {
+    const { run, repos } = this.context;
+    const round =
+      1 + run.ordered.reduce((most, { origin }) => Math.max(most, origin?.kind === "feedback" ? origin.round : 0), 0);
     const specs: LineSpec[] = [];
-    for (const place of all) specs.push(...(await this.newLinesIn(place, round)));
+    for (const place of repos) specs.push(...(await this.newLinesIn(place, signal)));
     if (specs.length === 0) return;
     const names = listSome(specs.map(({ id }) => id));
     if (round > MOST_ROUNDS) {
@@ -81,20 +84,18 @@ export class GitHubWatch {
       return;
     }
     // It may be about commits that people have pushed to the branch.
-    for (const place of all) await tipQueue.add(() => takeIn(place));
-    run.transaction(() => {
-      for (const [at, spec] of specs.entries()) run.ledger.saveSpec(spec, run.lines.size + at, newLine());
-      run.load();
+    await this.takeIn(repos);
+    await changePlan(this.context, { origin: { kind: "feedback", round }, lines: specs }, () => {
       run.update({ isIdle: false });
       run.info(`Took up feedback on the pull request, round ${round} of ${MOST_ROUNDS}: ${names}.`);
     });
   }
 
-  private async newLinesIn(place: RepoContext, round: number): Promise<LineSpec[]> {
+  private async newLinesIn(place: RepoContext, signal: AbortSignal): Promise<LineSpec[]> {
     const { run, repo, remote, secrets } = place;
     const { pullRequest, settings, milestone, plan } = run.record;
     if (settings.deliver !== "pr" || !pullRequest?.number) return [];
-    const github = await GitHub.open(repo, remote.name, this.controller.signal);
+    const github = await GitHub.open(repo, remote.name, signal);
     if ((await github.get(`/pulls/${pullRequest.number}`, PullRequest)).state !== "open") return [];
     // From git, since the API can name the old head for a while after a push.
     await remote.fetch([branchName(targetRef(run.record, "pr"))]);
@@ -111,7 +112,6 @@ export class GitHubWatch {
         verify: [],
         uses: [],
         mutations: [],
-        round,
         ...(milestone && { milestone }),
         ...(run.ledger.repo && { repo: run.ledger.repo }),
       }),
@@ -130,7 +130,7 @@ export class GitHubWatch {
   }
 
   private warnOnce(text: string): void {
-    if (!this.warned.has(text)) this.controller.place.run.warn(text);
+    if (!this.warned.has(text)) this.context.run.warn(text);
     this.warned.add(text);
   }
 }

@@ -2,11 +2,20 @@ import { basename } from "node:path";
 import type { GateFailure } from "../../../briefs/roles/setbacks.js";
 import type { Gate } from "../../../briefs/settings/settings.js";
 import type { GatePass } from "../../../machines/line.js";
+import type { Repository } from "../../base/git/repository.js";
+import type { RunState } from "../../base/ledger/run-state.js";
 import { whilePinned } from "../../base/ledger/while-pinned.js";
 import { neededGates, type StandingGate, standingGates } from "../../work/select-gates.js";
-import type { RepoContext } from "../context.js";
-import type { Check } from "../gates/gates.js";
-import type { Judgement } from "../gates/tip-health.js";
+import type { Check, Gates } from "./gates.js";
+import type { Judgement, TipHealth } from "./tip-health.js";
+
+/** One repository's gates. */
+export interface GateSet {
+  readonly run: RunState;
+  readonly repo: Repository;
+  readonly gates: Gates;
+  readonly health: TipHealth;
+}
 
 export interface TreeCheck {
   /** What the tree is a change to. Gates with `paths` go by the difference. */
@@ -32,14 +41,17 @@ export type TreeVerdict =
   { passes: GatePass[]; failure?: undefined } | { failure: TreeFailure; wasRedBefore: boolean; isOutage: boolean };
 
 /** The gates that are red on a repository's tip, with the state of the run in which each was last seen so. */
-const redOnTip = new WeakMap<RepoContext, Map<string, string>>();
+const redOnTip = new WeakMap<Gates, Map<string, string>>();
 
 /** Runs all the gates that a tree must pass: the plan's, the merged lines' own, and those of the run's other repositories. */
-export async function checkTree(place: RepoContext, request: TreeCheck): Promise<TreeVerdict> {
+export async function checkTree(
+  place: GateSet & { neighbours: readonly GateSet[] },
+  request: TreeCheck,
+): Promise<TreeVerdict> {
   const { run, repo } = place;
   const { from, commit, entering = [], leaving, standing = standingGates(run, leaving) } = request;
   const gates: StandingGate[] = [...standing, ...entering.flatMap((id) => run.spec(id).verify)];
-  const others = place.all.filter((other) => other !== place);
+  const others = place.neighbours;
   if (gates.length + others.length === 0) return { passes: [] };
   const files = others.length > 0 || gates.some(({ paths }) => paths) ? await repo.changedPaths(from, commit) : [];
 
@@ -57,8 +69,8 @@ export async function checkTree(place: RepoContext, request: TreeCheck): Promise
 
 /** Runs one repository's gates, while the `changed` one stands at the commit under check. */
 async function checkIn(
-  place: RepoContext,
-  changed: RepoContext,
+  place: GateSet,
+  changed: GateSet,
   { commit, entering = [], blames, signal }: TreeCheck,
   gates: StandingGate[],
   files: string[],
@@ -83,7 +95,7 @@ async function checkIn(
   }
 }
 
-async function judge({ health, gates }: RepoContext, check: Check, blames = false): Promise<Judgement> {
+async function judge({ health, gates }: GateSet, check: Check, blames = false): Promise<Judgement> {
   if (blames) return health.judge(check);
   const checked = await gates.check(check);
   return checked.failure ? { failure: checked.failure, wasRedBefore: false } : checked;
@@ -96,15 +108,15 @@ function describeOwner(line: string | undefined, repository: string | undefined)
 
 /** Whether another's gate fails without the change too, which then is not to blame. A pass on this tip is on record, and settles it. */
 async function isRedOnTip(
-  place: RepoContext,
+  place: GateSet,
   needed: Gate[],
   { command, isSetup }: GateFailure,
   whose: string,
   signal: AbortSignal,
 ): Promise<boolean> {
   const { run } = place;
-  const seen = redOnTip.get(place) ?? new Map<string, string>();
-  redOnTip.set(place, seen);
+  const seen = redOnTip.get(place.gates) ?? new Map<string, string>();
+  redOnTip.set(place.gates, seen);
   const state = run.record.tip + run.surroundings();
   if (seen.get(command) === state) return true;
   // It may need what the gates before it leave behind. Those of them that are red here are left out.

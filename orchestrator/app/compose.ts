@@ -1,0 +1,122 @@
+// The only file that chooses what stands behind the engine's ports. Whatever a run may not need is imported lazily.
+
+import { tmpdir } from "node:os";
+import PQueue from "p-queue";
+import { together } from "../../briefs/common/together.js";
+import { findCopies } from "../base/git/ignored-files.js";
+import type { Repository } from "../base/git/repository.js";
+import { remoteOf } from "../base/ledger/delivery-state.js";
+import type { Intent } from "../base/ledger/intent.js";
+import { issueLabelOf } from "../base/ledger/issue-source.js";
+import type { Ledger } from "../base/ledger/ledger.js";
+import { placesOf } from "../base/ledger/places.js";
+import type { RunState } from "../base/ledger/run-state.js";
+import { Remote } from "../base/remote/remote.js";
+import { Secrets } from "../base/secrets/secrets.js";
+import { stateFolder } from "../base/state-folder.js";
+import { lockPathIn } from "../base/storage/paths.js";
+import { alone } from "../engine/alone.js";
+import type { RepoContext, RunContext } from "../engine/context.js";
+import { Gates } from "../engine/gates/gates.js";
+import { TipHealth } from "../engine/gates/tip-health.js";
+import { Limits } from "../engine/limits.js";
+import type { Sharing, Watcher } from "../engine/ports.js";
+import { RunningSteps } from "../engine/running-steps.js";
+import { Tip } from "../engine/tip.js";
+import { Tripwire } from "../engine/tripwire.js";
+import { hasPullRequest } from "../features/delivery/deliver.js";
+import { owesLastCheck } from "../features/delivery/last-check.js";
+import { runDelivery } from "../features/delivery/run-delivery.js";
+import { lookAtOtherRuns } from "../features/watchers/other-runs.js";
+import { periodic } from "../features/watchers/periodic.js";
+import { PlanWatch } from "../features/watchers/plan-watch.js";
+import { BoardFiles } from "../views/board-files.js";
+import { Agents } from "../work/agents.js";
+import { commandRunner } from "../work/command-runner.js";
+import { Pool } from "../work/worktrees/pool.js";
+import type { SlotConfig } from "../work/worktrees/slot-config.js";
+
+const OTHER_RUNS_MS = 5_000;
+const BOARD_FILES_MS = 5_000;
+
+/** Puts together all that a controller of this run works with. */
+export async function composeRun(
+  home: Repository,
+  ledger: Ledger,
+  state: RunState,
+  signal: AbortSignal,
+): Promise<RunContext> {
+  const places = await together(
+    placesOf(state.record).map(async ([name, { checkout, settings }]) => {
+      const repo = name === undefined ? home : await home.neighbour(checkout);
+      return { repo, run: state.in(name), copies: await findCopies(repo, settings.copy) };
+    }),
+  );
+  const secrets = new Secrets(places.map(({ repo, copies }) => ({ checkout: repo.root, copies })));
+  const limits = new Limits(state, [stateFolder(), ledger.folder, tmpdir()]);
+  const agents = new Agents(home.root, () => state.settings);
+  const lockPath = (name: string): string => lockPathIn(home, name);
+  const gateQueue = new PQueue({ concurrency: state.settings.gateJobs });
+  const tipQueue = new PQueue({ concurrency: 1 });
+  const slotConfigs: SlotConfig[] = places.map(({ repo, run, copies }, at) => ({
+    repo,
+    ledger,
+    copies,
+    get settings() {
+      return run.settings;
+    },
+    neighbours: () =>
+      places.flatMap((other, index) =>
+        index === at ? [] : { slotConfig: slotConfigs[index] as SlotConfig, tip: other.run.record.tip },
+      ),
+    run: commandRunner({ repo, run, secrets, limits }),
+    warn: (text, output) => run.warn(text, output),
+  }));
+  const gateSets = places.map(({ repo, run }, at) => {
+    const pool = new Pool(
+      slotConfigs[at] as SlotConfig,
+      places.map((each) => each.repo),
+    );
+    const gates = new Gates({ run, repo, pool, lockPath }, gateQueue);
+    return { run, repo, pool, gates, health: new TipHealth({ run, repo, gates }, signal) };
+  });
+  const repos = gateSets.map(
+    (own): RepoContext => ({
+      ...own,
+      neighbours: gateSets.filter((other) => other !== own),
+      tip: new Tip(own.run, own.repo, tipQueue, !state.settings.team),
+      remote: new Remote(own.repo, remoteOf(own.run.settings), signal),
+      tripwire: new Tripwire(own.repo, own.run, secrets.mask, ledger),
+      secrets,
+      agents,
+      limits,
+      lockPath,
+    }),
+  );
+  const steps = new RunningSteps(signal);
+  const sharing = await chooseSharing(repos[0] as RepoContext, steps);
+  return { run: state, repos, limits, secrets, steps, sharing, delivery: runDelivery(repos) };
+}
+
+async function chooseSharing(home: RepoContext, steps: RunningSteps): Promise<Sharing> {
+  return home.run.settings.team ? (await import("../features/team/team-sharing.js")).teamSharing(home, steps) : alone;
+}
+
+/** What polls while a run is driven. With `reload`, the run stays up and follows its source. */
+export async function chooseWatchers(context: RunContext, reload: Intent["reload"]): Promise<Watcher[]> {
+  const { run, repos, delivery } = context;
+  const board = new BoardFiles(run.ledger);
+  const watchers: Watcher[] = [
+    periodic("other runs", OTHER_RUNS_MS, (signal) => lookAtOtherRuns(context, signal)),
+    periodic("board", BOARD_FILES_MS, async () => board.write(true)),
+  ];
+  if (!reload) return watchers;
+  watchers.push(new PlanWatch(context, reload), {
+    name: "last check",
+    isDue: ({ isBusy }) => Boolean(run.record.isIdle) && !isBusy && owesLastCheck(repos),
+    look: (signal) => delivery.checkDelivered(signal),
+  });
+  if (hasPullRequest(repos) || issueLabelOf(run.record.planPath) !== undefined)
+    watchers.push(new (await import("../features/hosts/github/watch.js")).GitHubWatch(context, reload));
+  return watchers;
+}

@@ -1,0 +1,36 @@
+import { listSome } from "../../../briefs/common/text.js";
+import type { RepoContext } from "../context.js";
+import { checkTree } from "../gates/check-tree.js";
+import type { Sharing } from "../ports.js";
+import { combine } from "./combine.js";
+
+export interface Merging {
+  commit: string;
+  title: string;
+  /** Where its history parts from a tip's. */
+  forkPoint(tip: string): Promise<string>;
+}
+
+/** Merges another's commit into the tip, through the gates. Call it in the tip's turn. Resolves to why not, if not. */
+export async function mergeIn(
+  sharing: Sharing,
+  place: RepoContext,
+  merging: Merging,
+  signal: AbortSignal,
+): Promise<{ reason: string; output?: string | undefined } | undefined> {
+  const { commit: merges, title } = merging;
+  const parent = place.run.record.tip;
+  const { tree, conflicts } = await combine(
+    place,
+    { base: await merging.forkPoint(parent), ours: parent, theirs: merges },
+    signal,
+  );
+  if (conflicts.length > 0) return { reason: `it conflicts in ${listSome(conflicts)}` };
+  const commit = await place.repo.commit({ tree, parents: [parent, merges], message: title });
+  const { failure } = await checkTree(place, { from: parent, commit, signal });
+  if (failure)
+    return { reason: `${failure.command}${failure.whose} fails on the two together`, output: failure.output };
+  const landings = [{ line: "", title, parent, commit, merges }];
+  const obstacle = await place.tip.advance({ base: parent, landings, outcomes: [] }, sharing, signal);
+  return obstacle === "overtaken" ? mergeIn(sharing, place, merging, signal) : obstacle;
+}

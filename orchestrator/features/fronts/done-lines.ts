@@ -1,0 +1,29 @@
+import { lineKey } from "../../../briefs/plans/fronts.js";
+import type { RepoContext } from "../../engine/context.js";
+import { followLocally } from "../delivery/commits/push-commits.js";
+import { withCheckout } from "../delivery/with-checkout.js";
+import { keysInTip } from "./keys-in-tip.js";
+
+/** Marks the lines that the branch has already as merged, so that a fresh clone pays for nothing twice. */
+export async function findDoneLines(place: RepoContext): Promise<void> {
+  const { run } = place;
+  if (run.isOneShot || run.record.isFresh) return;
+  // Of a line that has landed in this run, the ledger knows more than the trailers do.
+  const landed = new Set(run.ledger.landings().map(({ line }) => line));
+  const untouched = run.openSpecs().filter(({ id }) => {
+    const { state, wordsMerged, words } = run.line(id);
+    return run.isHere(id) && !landed.has(id) && state === "waiting" && wordsMerged === undefined && words.length === 0;
+  });
+  if (untouched.length === 0) return;
+  const keys = await keysInTip(place);
+  const done = untouched.filter((spec) => keys.has(lineKey(run.record.plan.goal, spec)));
+  run.transaction(() => {
+    for (const { id } of done) run.send(id, { type: "found" });
+  });
+  // They may be only on the remote's copy of the branch, and the run is about to say that this one has them.
+  const { settings, origin, landings } = run.record;
+  if (done.length > 0 && settings.deliver === "branch" && settings.branch && landings === 0 && !settings.team) {
+    if (origin.baseline === (await place.repo.resolve(place.remote.trackingRef(settings.branch))))
+      await withCheckout(place, () => followLocally(place, origin.baseline));
+  }
+}
