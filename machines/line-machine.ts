@@ -3,7 +3,7 @@ import { listSome } from "../briefs/common/text.js";
 import { rejected } from "../briefs/roles/setbacks.js";
 import { addReports } from "./add-reports.js";
 import { FREE_RETRIES, LONGEST_WAIT_MS } from "./brakes.js";
-import { type Line, type LineEvent, openFindings, type Review, UNDONE } from "./line.js";
+import { type Line, type LineEvent, openFindings, type Review } from "./line.js";
 
 /** How often a review may end without a verdict before a person is asked. */
 const REVIEW_TRIES = 3;
@@ -56,7 +56,7 @@ const line = setup({
     hasOpenFindings: ({ context }) => context.next === "build" && openFindings(context).length > 0,
     // Its earlier work stays in the tip, so giving up a follow-up does not give up the line.
     dropsFollowUp: ({ context, event }) =>
-      event.type === "drop" && event.reason !== UNDONE && context.wordsMerged !== undefined,
+      event.type === "drop" && event.reason !== "undone" && context.wordsMerged !== undefined,
     // A person may overrule a reviewer, never a gate.
     passedGates: ({ context }) => context.work !== undefined && context.verified === context.work.commit,
     // A person who holds it here has a worktree, whose work must be saved first.
@@ -106,7 +106,7 @@ const line = setup({
     })),
     forgetStalls: assign({ stalls: undefined }),
     giveUpStalling: update(["stalled"], (_, { stall: { reason, runner } }) => ({
-      block: { kind: "passing", reason, runner },
+      block: { kind: "passing", code: "runner", reason, runner },
       stalls: undefined,
     })),
     excuse: update(["excused"], (line, { attempts }) => ({
@@ -152,7 +152,7 @@ const line = setup({
     countGarbled: update(["garbled"], (line, { why }) => ({ garbled: [...line.garbled, why] })),
     resetGarbled: assign({ garbled: [] }),
     giveUpReview: update(["garbled"], (_, { why }) => ({
-      block: { kind: "passing", reason: `no verdict in ${REVIEW_TRIES} reviews: ${why}` },
+      block: { kind: "passing", code: "no-verdict", reason: `no verdict in ${REVIEW_TRIES} reviews: ${why}` },
     })),
     noteLanding: update(["landed"], (line, { gates }) => ({ gates, wordsMerged: line.words.length })),
     noteDoneElsewhere: assign(({ context }) => ({ wordsMerged: context.words.length })),
@@ -192,8 +192,8 @@ const line = setup({
       next: context.next === "build" ? "build" : "verify",
     })),
     noteDrop: update(["drop", "undone"], (line, event) => {
-      const dropReason = event.type === "drop" ? event.reason : UNDONE;
-      const report = dropReason === UNDONE ? undefined : line.report;
+      const dropReason = event.type === "drop" ? event.reason : "undone";
+      const report = dropReason === "undone" ? undefined : line.report;
       return { dropReason, report, wordsMerged: undefined, asMerged: undefined };
     }),
   },

@@ -114,6 +114,8 @@ interface Words {
 /** Why a line needs a person. A `passing` cause, such as a failed setup, is tried again when the run resumes. */
 export interface Block {
   kind: "question" | "unchanged" | "approval" | "manual" | "edited" | "unsaved" | "passing";
+  /** The cause of a `passing` one. */
+  code?: "setup" | "red-tip" | "runner" | "no-verdict" | "delivery" | "error";
   reason: string;
   output?: string | undefined;
   /** The runner whose trouble it was. When that one works again, so may the line. */
@@ -167,7 +169,7 @@ export interface Line {
   /** While a follow-up is open: the line as it merged, which it is again if the follow-up is dropped. */
   asMerged?: Pick<Line, "work" | "report" | "verified" | "gates" | "flags" | "reviews" | "used"> | undefined;
   block?: Block | undefined;
-  dropReason?: string | undefined;
+  dropReason?: DropReason | undefined;
   /** Of a line that another clone holds: why it has stopped there, if it has. */
   stuck?: string | undefined;
 }
@@ -205,7 +207,7 @@ export type LineEvent =
   | { type: "retry" }
   | { type: "approve" }
   | { type: "claim"; attempt: Attempt }
-  | { type: "drop"; reason: string }
+  | { type: "drop"; reason: DropReason }
   | { type: "undone" };
 
 export function newLine(): Line {
@@ -250,9 +252,9 @@ export function openFindings({ setbacks, work }: Pick<Line, "setbacks" | "work">
   return (work && setbacks.at(-1)?.findings) ?? [];
 }
 
-export const UNDONE = "undone";
-export const REMOVED = "removed from the plan";
+/** These are stored as they are, in ledgers and in claims. */
+export type DropReason = "undone" | "removed from the plan" | "given up by a person";
 
 export function isRemoved({ state, dropReason }: Line): boolean {
-  return state === "dropped" && dropReason === REMOVED;
+  return state === "dropped" && dropReason === "removed from the plan";
 }

@@ -68,6 +68,7 @@ function unknownRunner(name: string, customNames: string[]): UserError {
   const near = suggest(name, known);
   return new UserError({
     code: "unknown-runner",
+    about: name,
     problem: `There is no runner named "${name}".`,
     fix: `${near ? `Did you mean "${near}"? ` : ""}Use one of ${known.join(", ")}, or define it under "runners" in autobuild.yaml.`,
   });

@@ -77,6 +77,8 @@ export interface SessionOutcome {
   trouble?: Trouble;
   /** Why it failed, in one or two lines. */
   error?: string;
+  /** The `error` is no more than an exit status. */
+  isUnexplained?: boolean;
   /** The role's result as parsed JSON, not yet validated. Unset when there is none. */
   result?: unknown;
   /** Set when a result was written but is not JSON. */

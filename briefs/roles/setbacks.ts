@@ -7,6 +7,9 @@ export interface Setback {
   reason: string;
   advice: string;
   output?: string | undefined;
+  /** The gate or setup command that failed. */
+  command?: string | undefined;
+  isSetup?: boolean | undefined;
   /** The keys of its findings, if a person may overrule them with `approve`. */
   findings?: string[] | undefined;
 }
@@ -147,6 +150,8 @@ export function gateFailed(failure: GateFailure, facts: { wasRedBefore: boolean;
     reason: `${what}: ${failure.command}${facts.wasRedBefore ? " (it was red before this run)" : ""}`,
     advice: advice.filter(Boolean).join(" "),
     output: failure.output,
+    command: failure.command,
+    isSetup: failure.isSetup,
   };
 }
 

@@ -70,7 +70,7 @@ export async function composeRun(
         index === at ? [] : { slotConfig: slotConfigs[index] as SlotConfig, tip: other.run.record.tip },
       ),
     run: commandRunner({ repo, run, secrets, limits }),
-    warn: (text, output) => run.warn(text, output),
+    warn: (...notice) => run.warn(...notice),
   }));
   const gateSets = places.map(({ repo, run }, at) => {
     const pool = new Pool(

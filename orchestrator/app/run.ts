@@ -44,7 +44,6 @@ export interface DeliverRequest {
 }
 
 const LETTING_GO_MS = 10_000;
-const RUN_COMMAND = /\bautobuild (?=(?:tell|retry|undo|claim|release|show|status|deliver)\b)/g;
 
 interface Parts {
   project: Project;
@@ -341,7 +340,7 @@ export class Run {
     const warnings: string[] = [];
     const text = await wordsToKeep(words, "message", (warning) => warnings.push(warning), copied);
     for (const warning of warnings)
-      this.rows.addEvent({ at: Date.now(), type: "notice", level: "warning", text: warning });
+      this.rows.addEvent({ at: Date.now(), type: "notice", code: "masked-words", level: "warning", text: warning });
     return { text, warnings };
   }
 
@@ -355,7 +354,7 @@ export class Run {
     return ask(this.control(watch), request).catch((error: unknown) => {
       if (!(error instanceof UserError) || !this.selector) throw error;
       // Pasted as it is, the way out would act on another run.
-      throw error.withFix(error.fix.replace(RUN_COMMAND, `autobuild${this.selector} `));
+      throw error.forRun(this.selector);
     });
   }
 

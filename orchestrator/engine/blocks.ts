@@ -5,12 +5,18 @@ import type { Mask } from "../../runners/runner.js";
 
 export function setupBlock(failure: GateFailure): Block {
   const { command, output } = failure;
-  return { kind: "passing", reason: `${howItFailed({ ...failure, isSetup: true })}: ${command}`, output };
+  return {
+    kind: "passing",
+    code: "setup",
+    reason: `${howItFailed({ ...failure, isSetup: true })}: ${command}`,
+    output,
+  };
 }
 
 export function outageBlock(failure: GateFailure): Block {
   return {
     kind: "passing",
+    code: "red-tip",
     reason: `${describeFailure(failure)} on the tip too, where it passed before`,
     output: failure.output,
   };
@@ -27,5 +33,5 @@ export function manualBlock(): Block {
 /** Something that we did not foresee parks its line, and the others go on. */
 export function errorBlock(error: unknown, mask: Mask): Block {
   const { message, stack } = error instanceof Error ? error : new Error(String(error));
-  return { kind: "passing", reason: mask(firstLine(message)), output: mask(stack ?? message) };
+  return { kind: "passing", code: "error", reason: mask(firstLine(message)), output: mask(stack ?? message) };
 }

@@ -1,5 +1,5 @@
 import type { LineSpec } from "../../briefs/plans/plan.js";
-import { isRemoved, isSettled, newLine, REMOVED } from "../../machines/line.js";
+import { isRemoved, isSettled, newLine } from "../../machines/line.js";
 import { applyPlanChange, isEdited, type PlanChange } from "../../machines/plan-change.js";
 import type { RunState } from "../base/ledger/run-state.js";
 import type { RunContext } from "./context.js";
@@ -31,7 +31,8 @@ export async function takeUpEditedPlan(
   alongside: () => void,
 ): Promise<void> {
   const { added, changed } = await changePlan(context, { origin: { kind: "source" }, lines }, alongside);
-  if (added + changed > 0) context.run.info(`Took up the edited plan: ${added} new, ${changed} changed or removed.`);
+  if (added + changed > 0)
+    context.run.info("plan-changed", `Took up the edited plan: ${added} new, ${changed} changed or removed.`);
 }
 
 function store(run: RunState, change: PlanChange): void {
@@ -49,5 +50,5 @@ function takeUpRemoval(run: RunState, id: string): void {
   const line = run.line(id);
   // It was merged before it was edited, and its work is still in the tip.
   if (line.block?.kind === "edited") run.send(id, { type: "approve" });
-  else if (!isSettled(line)) run.send(id, { type: "drop", reason: REMOVED });
+  else if (!isSettled(line)) run.send(id, { type: "drop", reason: "removed from the plan" });
 }

@@ -164,7 +164,7 @@ export class Controller {
     if (isIdle === Boolean(run.record.isIdle)) return;
     run.transaction(() => {
       run.update({ isIdle });
-      if (isIdle) run.info("There is nothing more to do for now. Watching for new work.");
+      if (isIdle) run.info("idle", "There is nothing more to do for now. Watching for new work.");
     });
   }
 

@@ -75,7 +75,12 @@ export class Limits {
     this.lowDisk = folder === undefined ? undefined : { folder, since: Date.now() };
     const text = `The disk of ${folder} is nearly full. The run goes on when there is room; \`autobuild clean\` frees some.`;
     this.run.evenIfUnstored(
-      { type: "notice", level: folder ? "pause" : "info", text: folder ? text : "There is disk space again." },
+      {
+        type: "notice",
+        code: "disk",
+        level: folder ? "pause" : "info",
+        text: folder ? text : "There is disk space again.",
+      },
       () => this.setBrakes({ lowDisk: folder }),
     );
     return folder !== undefined;
@@ -83,7 +88,7 @@ export class Limits {
 
   /** Says once why nothing new starts. */
   announce(text: string): void {
-    if (this.announced !== text) this.run.emit({ type: "notice", level: "pause", text });
+    if (this.announced !== text) this.run.emit({ type: "notice", code: "limit-reached", level: "pause", text });
     this.announced = text;
   }
 
@@ -112,6 +117,7 @@ export class Limits {
     if (!isActive(pauses[runner.name], now)) {
       run.emit({
         type: "notice",
+        code: "runner-paused",
         level: "pause",
         text: standIn ? `${asSentence(reason)} ${standIn} stands in.` : reason,
       });
@@ -129,8 +135,10 @@ export class Limits {
     if (!isUnbound || this.unpriced.has(runner)) return;
     this.unpriced.add(runner);
     const text = `A session of ${runner} ended with no known cost, so the budget cannot bind it.`;
-    const isSaid = this.run.ledger.eventsOf().some((event) => event.type === "notice" && event.text === text);
-    if (!isSaid) this.run.warn(text);
+    const isSaid = this.run.ledger
+      .eventsOf()
+      .some((event) => event.type === "notice" && event.code === "unknown-cost" && event.about === runner);
+    if (!isSaid) this.run.warn("unknown-cost", text, { about: runner });
   }
 
   private noteSuccess(runner: string): void {
@@ -146,7 +154,7 @@ export class Limits {
   /** A CLI may reword its messages at any release. Lines that fail at once and alike are not each at fault. */
   private likeFailure(
     { runner, line, role, startedAt }: SessionRecord,
-    { ending, error = "" }: SessionOutcome,
+    { ending, error = "", isUnexplained }: SessionOutcome,
   ): Trouble | undefined {
     if (ending !== "failed" || Date.now() - startedAt > QUICK_FAILURE_MS) return undefined;
     const words = error.replace(/(?<!status \d*)\d+|\b[\da-f-]{8,}\b|\breq_\w+/g, "#");
@@ -156,7 +164,7 @@ export class Limits {
     const { charged } = streak;
     charged.set(line, charged.get(line) ?? 0);
     // A bare exit status is weaker evidence than a message.
-    if (charged.size < (error.includes(": ") ? 2 : 3)) {
+    if (charged.size < (isUnexplained ? 3 : 2)) {
       if (role !== "review") charged.set(line, (charged.get(line) ?? 0) + 1);
       return undefined;
     }

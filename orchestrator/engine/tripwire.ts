@@ -63,6 +63,7 @@ export class Tripwire {
     );
     if (paths.length > 0)
       this.run.warn(
+        "checkout-changed",
         `Your checkout changed while an agent was at work: ${listSome(paths)}. If that was not you, look at it.`,
       );
   }
@@ -103,7 +104,8 @@ export class Tripwire {
     const changed = await this.notDelivered(
       [...new Set([...before.keys(), ...now.keys()])].filter((path) => before.get(path) !== now.get(path)),
     );
-    if (changed.length > 0) this.run.warn(`The repository's git hooks changed during the run: ${listSome(changed)}.`);
+    if (changed.length > 0)
+      this.run.warn("hooks-changed", `The repository's git hooks changed during the run: ${listSome(changed)}.`);
   }
 
   /** `core.hooksPath` may be set in any config file, so git is asked. A change to it is reported as config. */
@@ -131,7 +133,10 @@ export class Tripwire {
           : isSecretName(key) || key.endsWith(".extraheader")
             ? "set"
             : JSON.stringify(value);
-      this.run.warn(this.mask(`The repository's git config changed during the run: ${key} was ${was}.`));
+      this.run.warn(
+        "config-changed",
+        this.mask(`The repository's git config changed during the run: ${key} was ${was}.`),
+      );
     }
   }
 
@@ -156,7 +161,10 @@ export class Tripwire {
     for (const oid of stashes.keys()) await this.repo.pin(this.run.ref(`stash/${oid}`), oid);
     for (const [oid, message] of this.stashes) {
       if (stashes.has(oid)) continue;
-      this.run.warn(`The stash entry "${message}" vanished during the run. To get it back: git stash store ${oid}`);
+      this.run.warn(
+        "stash-saved",
+        `The stash entry "${message}" vanished during the run. To get it back: git stash store ${oid}`,
+      );
     }
     this.stashes = stashes;
   }

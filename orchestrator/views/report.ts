@@ -62,6 +62,12 @@ export function readReport(
   const merged = lines.filter(({ state }) => state === "merged");
   const spansOf = new Map(timeline.lines.map(({ id, spans }) => [id, spans]));
   const spans = timeline.lines.flatMap((line) => line.spans);
+  const flakyCommands = new Set<string | undefined>(flaky.map(({ command }) => command));
+  const toldAsFlaky = new Set(
+    events.flatMap((event) =>
+      event.type === "notice" && event.code === "flaky-gate" && flakyCommands.has(event.about) ? event.text : [],
+    ),
+  );
   const needs = needsOf(status, {
     specs: stored.map(({ spec }) => spec),
     milestones: record.plan.milestones.map(({ id }) => id),
@@ -91,7 +97,7 @@ export function readReport(
     pauses: [...new Set(events.flatMap((event) => (isPause(event) ? event.text : [])))],
     flaky,
     unchecked: assurance(merged, status).unchecked,
-    warnings: status.warnings.filter((text) => !flaky.some(({ command }) => text.startsWith(`Flaky: ${command} `))),
+    warnings: status.warnings.filter((text) => !toldAsFlaky.has(text)),
     notes: merged.flatMap(({ id, findings }) => findings.map((found) => ({ line: id, text: describeFinding(found) }))),
     ideas: lines.flatMap(({ id, ideas }) => ideas.map((text) => ({ line: id, text }))),
     next: needs.length === 0 ? status.next : [],

@@ -143,7 +143,7 @@ export function readStatus(
       role: [...waiting.values()].find((wait) => wait.for === "role")?.role,
       isPending: !isAllDelivered(record),
       checkout: selector && existsSync(record.checkout) ? record.checkout : undefined,
-      toRestart: planToRestart(record, status.lines),
+      toRestart: planToRestart(record, stored),
       stranded: [...waiting].flatMap(([line, wait]) =>
         wait.for === "line" && wait.state === "dropped" ? { line, dropped: wait.line } : [],
       ),
@@ -152,10 +152,12 @@ export function readStatus(
 }
 
 /** A run with a branch of its own takes in only commits on that branch, so a fix to its base needs a new run. */
-function planToRestart(record: RunRecord, lines: LineStatus[]): string | undefined {
+function planToRestart(record: RunRecord, lines: StoredLine[]): string | undefined {
   const { planPath, settings, landings, front, redBaseline } = record;
   if (!["branch", "pr"].includes(settings.deliver) || landings > 0 || settings.team || front) return undefined;
-  const isBroken = redBaseline?.isMended === false || lines.some(({ reason }) => reason?.startsWith("setup "));
+  const isBroken =
+    redBaseline?.isMended === false ||
+    lines.some(({ line }) => line.block?.code === "setup" || line.setbacks.at(-1)?.isSetup);
   return isBroken && planPath && issueLabelOf(planPath) === undefined ? planPath : undefined;
 }
 

@@ -38,7 +38,7 @@ export function standingGates(run: RunState, leaving?: string): StandingGate[] {
 export function builderGates(run: RunState, id: string): string[] {
   const own = gatesOf(run.settings, [run.spec(id)]).map((gate) => gate.run);
   const others = standingGates(run).flatMap((gate) => (gate.of ? gate.run : []));
-  const failed = others.filter((command) => run.line(id).setbacks.some(({ reason }) => reason.includes(command)));
+  const failed = others.filter((command) => run.line(id).setbacks.some((setback) => setback.command === command));
   return [...new Set([...own, ...[...failed, ...others].slice(0, MOST_FOR_A_BUILDER)])];
 }
 

@@ -6,7 +6,7 @@ import type { SessionOutcome } from "../runner.js";
 import { classify } from "../trouble/classify.js";
 import type { TerminalOutcome } from "./terminal.js";
 
-type Ending = Pick<SessionOutcome, "ending" | "error" | "trouble">;
+type Ending = Pick<SessionOutcome, "ending" | "error" | "isUnexplained" | "trouble">;
 
 const AtLimit = z.object({
   retryAt: z
@@ -35,11 +35,14 @@ export function endingOf(
   const isComplete = final !== undefined || adapter.output === "text";
   if (isComplete && !final?.error && (exit === 0 || typeof exit === "string")) return { ending: "finished" };
 
-  const message = final?.error || describeExit(adapter, launched);
+  const why = explanationOf(adapter, launched);
+  const message = final?.error || describeExit(adapter, launched, why);
   const status = final?.status ?? (typeof exit === "number" ? adapter.statusOfExit?.(exit) : undefined);
   // Anything else that was printed may be the agent's.
   const trouble = final?.error || status ? classify({ message, status, retryAt }, Date.now(), zone) : undefined;
-  return trouble ? troubled(trouble) : { ending: "failed", error: message };
+  return trouble
+    ? troubled(trouble)
+    : { ending: "failed", error: message, ...(!final?.error && !why && { isUnexplained: true }) };
 }
 
 /** A runner of the user's own says in its result that it is at its limit. */
@@ -52,9 +55,14 @@ function troubled(trouble: Trouble): Ending {
   return { ending: "failed", error: trouble.message, trouble };
 }
 
-function describeExit(adapter: Adapter, { exit, transcript, complaints }: TerminalOutcome): string {
+function explanationOf(adapter: Adapter, { transcript, complaints }: TerminalOutcome): string | undefined {
+  return (
+    transcript.lastError ?? mostTelling(complaints) ?? (adapter.output === "text" ? transcript.lastMessage : undefined)
+  );
+}
+
+function describeExit(adapter: Adapter, { exit }: TerminalOutcome, why: string | undefined): string {
   const what = exit === 0 ? "exited before its final event" : `exited with status ${exit}`;
-  const why = transcript.lastError ?? mostTelling(complaints) ?? (adapter.output === "text" && transcript.lastMessage);
   return `${adapter.name} ${what}${why ? `: ${oneLine(why, 500)}` : ""}`;
 }
 

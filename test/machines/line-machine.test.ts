@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { getAdjacencyMap, toDirectedGraph } from "xstate/graph";
 import { LONGEST_WAIT_MS } from "../../machines/brakes.js";
-import { type Line, type LineEvent, newLine, openFindings, UNDONE } from "../../machines/line.js";
+import { type Line, type LineEvent, newLine, openFindings } from "../../machines/line.js";
 import { advance, lineMachine } from "../../machines/line-machine.js";
 
 const LIMIT = 2;
@@ -55,7 +55,7 @@ function eventsFor(line: Omit<Line, "state">): LineEvent[] {
     { type: "landed", gates: [] },
     { type: "tell", text: "Words" },
     { type: "drop", reason: "" },
-    { type: "drop", reason: UNDONE },
+    { type: "drop", reason: "undone" },
     { type: "faulted", setback: { ...setback, kind: "secret", findings: ["key"] } },
     ...(["reviewer", "nobody"] as const).map((judge) => ({
       type: "verified" as const,

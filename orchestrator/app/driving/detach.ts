@@ -3,7 +3,7 @@ import { closeSync, mkdirSync, openSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { UserError } from "../../../briefs/common/user-error.js";
+import { type ErrorFields, UserError } from "../../../briefs/common/user-error.js";
 import { definedRunners } from "../../../runners/defined.js";
 import type { RunLedger } from "../../base/ledger/run-ledger.js";
 import { isLocked, POLL_MS } from "../../base/storage/lock.js";
@@ -14,8 +14,6 @@ export interface HandOver {
   checkout: string;
   options: Pick<StartOptions, "settings" | "yes" | "milestone" | "role" | "watch"> & { run: string };
 }
-
-type Refusal = ConstructorParameters<typeof UserError>[0];
 
 /** Starts a process with no terminal, and resolves once it is driving the run, or has done so. */
 export async function detach(run: RunLedger, outputPath: string, handOver: HandOver): Promise<void> {
@@ -29,8 +27,8 @@ export async function detach(run: RunLedger, outputPath: string, handOver: HandO
     stdio: ["ignore", output, output, "ipc"],
   });
   closeSync(output);
-  const seen: { refusal?: Refusal; error?: Error; isClosed?: boolean } = {};
-  child.on("message", (refusal: Refusal) => Object.assign(seen, { refusal }));
+  const seen: { refusal?: ErrorFields; error?: Error; isClosed?: boolean } = {};
+  child.on("message", (refusal: ErrorFields) => Object.assign(seen, { refusal }));
   child.on("error", (error) => Object.assign(seen, { error }));
   child.on("close", () => Object.assign(seen, { isClosed: true }));
   child.send(handOver);
@@ -44,9 +42,9 @@ export async function detach(run: RunLedger, outputPath: string, handOver: HandO
     throw new Error(`The background process was ended by ${child.signalCode}. Its output is in ${outputPath}`);
 }
 
-function explain(refusal: Refusal): UserError {
-  const name = [...definedRunners.keys()].find((each) => refusal.problem.includes(`"${each}"`));
-  if (refusal.code !== "unknown-runner" || !name) return new UserError(refusal);
+function explain(refusal: ErrorFields): UserError {
+  const { code, about: name = "" } = refusal;
+  if (code !== "unknown-runner" || !definedRunners.has(name)) return new UserError(refusal);
   return new UserError({
     code: "runner-in-process",
     problem: `The runner "${name}" is a function of this process, so the run cannot go on in another.`,

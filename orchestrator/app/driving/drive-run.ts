@@ -26,7 +26,7 @@ export async function driveRun(context: RunContext, controller: Controller, inte
   if (intent.isResumed && intent.plan)
     await changePlan(context, { origin: { kind: "source" }, lines: intent.plan.lines });
   await announce(context, intent);
-  for (const warning of intent.warnings) run.warn(warning);
+  for (const warning of intent.warnings) run.warn("start", warning);
   if (!sharing.isAlone) await retryRemote(run, () => sharing.sync(), signal);
   await serveRequests(context, true, signal);
   for (const [id, { state, stalls }] of run.lines) if (state === "blocked" || stalls) run.send(id, { type: "resume" });
@@ -38,7 +38,7 @@ export async function driveRun(context: RunContext, controller: Controller, inte
     await findArrivals(sharing, place, signal);
   }
   const hasFinishedWork = run.openSpecs().some(({ id }) => run.line(id).next !== "build");
-  if (run.record.role === "review" && !hasFinishedWork) run.info("There is nothing to review.");
+  if (run.record.role === "review" && !hasFinishedWork) run.info("nothing-to-review", "There is nothing to review.");
 
   const letSleep = keepAwake();
   await driveLines(context, controller, intent).finally(letSleep);

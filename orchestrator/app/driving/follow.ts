@@ -29,6 +29,7 @@ export async function followUntilFree(
       onEvent?.({
         at: Date.now(),
         type: "notice",
+        code: "following",
         level: "info",
         text: `Another process is driving ${run.id}. Following it.`,
       });

@@ -44,7 +44,7 @@ export class Planner {
       // A planner runs nothing, so it is not shown the likes of .env.
       copies: [],
       run: (slot, command) => this.tearDown(slot, command),
-      warn: (text) => onEvent({ type: "activity", kind: "error", text }),
+      warn: (_code, text) => onEvent({ type: "activity", kind: "error", text }),
     });
   }
 

@@ -27,6 +27,12 @@ interface StoredLine {
   verified?: unknown;
 }
 
+interface StoredNotice {
+  text: string;
+  code?: string;
+  about?: string | undefined;
+}
+
 /** `old_refs` lists the runs whose refs are still to become pins, which takes git. */
 export const FORMAT_2_TABLES = `
   CREATE TABLE IF NOT EXISTS failures (run TEXT, command TEXT, tree TEXT, lines TEXT NOT NULL,
@@ -48,6 +54,9 @@ export function rewriteForFormat2(db: Sqlite): void {
   });
   db.exec(`UPDATE lines SET spec = json_set(json_remove(spec, '$.round'), '$.origin',
     json_object('kind', 'feedback', 'round', spec ->> 'round')) WHERE spec ->> 'round' IS NOT NULL`);
+  db.exec(`UPDATE lines SET data = json_set(data, '$.block.code', 'setup')
+    WHERE data ->> '$.block.kind' = 'passing' AND data ->> '$.block.reason' LIKE 'setup %'`);
+  rewrite<StoredNotice>(db, "events", addCode, "data ->> 'type' = 'notice'");
   // Those passes came from slots that could be stale.
   db.exec("DELETE FROM passes WHERE NOT flaky");
   db.exec("INSERT INTO old_refs SELECT id FROM runs");
@@ -56,8 +65,19 @@ export function rewriteForFormat2(db: Sqlite): void {
     BEGIN SELECT RAISE(ABORT, 'A newer autobuild has upgraded the ledger. Start this program again.'); END`);
 }
 
-function rewrite<Row>(db: Sqlite, table: string, change: (row: Row) => void): void {
-  for (const { at, data } of db.all<{ at: number; data: string }>(`SELECT rowid AS at, data FROM ${table}`)) {
+/** The notices that code acts on are known by the wording that they had then. */
+function addCode(notice: StoredNotice): void {
+  const gate = /^Flaky: (.*) failed, then passed/s.exec(notice.text)?.[1];
+  const runner = /^A session of (.*) ended with no known cost/.exec(notice.text)?.[1];
+  const isStash = notice.text.includes("git stash store");
+  notice.code = gate ? "flaky-gate" : runner ? "unknown-cost" : isStash ? "stash-saved" : "other";
+  notice.about = gate ?? runner;
+}
+
+function rewrite<Row>(db: Sqlite, table: string, change: (row: Row) => void, where = "TRUE"): void {
+  for (const { at, data } of db.all<{ at: number; data: string }>(
+    `SELECT rowid AS at, data FROM ${table} WHERE ${where}`,
+  )) {
     const row = db.parse<Row>(data);
     change(row);
     db.run(`UPDATE ${table} SET data = ? WHERE rowid = ?`, JSON.stringify(row), at);

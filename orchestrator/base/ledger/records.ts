@@ -1,5 +1,6 @@
 // What the ledger stores. A change here that old rows do not fit needs a migration in `schema.ts`.
 
+import type { ErrorFields } from "../../../briefs/common/user-error.js";
 import type { Decision, LineSpec, Plan } from "../../../briefs/plans/plan.js";
 import type { Role } from "../../../briefs/roles/results.js";
 import type { GateFailure } from "../../../briefs/roles/setbacks.js";
@@ -9,6 +10,7 @@ import type { Brakes } from "../../../machines/brakes.js";
 import type { Line, LineEvent, LineState } from "../../../machines/line.js";
 import type { Billing, Conversation, SessionOutcome, Usage } from "../../../runners/runner.js";
 import type { Change } from "../git/repository.js";
+import type { Notice } from "./notices.js";
 
 /** Where a run began. */
 export interface Origin {
@@ -190,13 +192,7 @@ export type RunEvent = { at: number } & (
       attempt: number;
       event: LineEvent;
     }
-  | {
-      type: "notice";
-      level: "info" | "warning" | "pause";
-      text: string;
-      output?: string | undefined;
-      line?: string | undefined;
-    }
+  | Notice
   /** What a line is doing right now. Never stored. */
   | { type: "activity"; line: string; text: string }
   | ({ type: "decision" } & Decision)
@@ -244,4 +240,4 @@ export interface RequestResult {
   files?: string[];
 }
 
-export type Answer = RequestResult | { refused: { code: string; problem: string; fix: string } };
+export type Answer = RequestResult | { refused: ErrorFields };

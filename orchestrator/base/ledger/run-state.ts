@@ -6,6 +6,7 @@ import { byPriority } from "../../../machines/order.js";
 import { type Board, waitingCheckpoint } from "../../../machines/scheduler.js";
 import { refsOf } from "../git/refs.js";
 import { boardOf } from "./board.js";
+import type { NoticeCode, NoticeDetails } from "./notices.js";
 import { changedInPlace, inPlace, placesOf } from "./places.js";
 import type { Delivering, Landing, RunEvent, RunRecord, Undated } from "./records.js";
 import type { RunLedger } from "./run-ledger.js";
@@ -178,7 +179,8 @@ export class RunState {
   passCheckpoints(milestones: string[]): void {
     this.transaction(() => {
       this.update({ approved: [...this.record.approved, ...milestones] });
-      for (const milestone of milestones) this.info(`A person passed the checkpoint ${milestone}.`);
+      for (const milestone of milestones)
+        this.info("checkpoint-passed", `A person passed the checkpoint ${milestone}.`);
     });
   }
 
@@ -226,12 +228,12 @@ export class RunState {
     }
   }
 
-  info(text: string, line?: string): void {
-    this.emit({ type: "notice", level: "info", text, line });
+  info(code: NoticeCode, text: string, details?: NoticeDetails): void {
+    this.emit({ type: "notice", code, level: "info", text, ...details });
   }
 
-  warn(text: string, output?: string, line?: string): void {
-    this.emit({ type: "notice", level: "warning", text, output, line });
+  warn(code: NoticeCode, text: string, details?: NoticeDetails): void {
+    this.emit({ type: "notice", code, level: "warning", text, ...details });
   }
 
   activity(line: string, text: string): void {

@@ -12,7 +12,12 @@ export async function retryRemote<Result>(
   const note = (unreachable: string | undefined): void => {
     if (run.record.brakes.unreachable === unreachable) return;
     if (!run.record.brakes.unreachable)
-      run.emit({ type: "notice", level: "pause", text: `${unreachable} The run waits for it.` });
+      run.emit({
+        type: "notice",
+        code: "remote-unreachable",
+        level: "pause",
+        text: `${unreachable} The run waits for it.`,
+      });
     run.update({ brakes: { ...run.record.brakes, unreachable } });
   };
   for (let strikes = 1; ; strikes++) {

@@ -10,7 +10,7 @@ try {
 } catch (error) {
   const refusal =
     error instanceof UserError
-      ? { code: error.code, problem: error.message, fix: error.fix }
+      ? error.fields
       : { code: "crashed", problem: `The run ended with ${error}`, fix: "Its output.log has the stack trace." };
   console.error(error instanceof UserError ? `error: ${refusal.problem}\n${refusal.fix}` : error);
   process.exitCode = 2;

@@ -126,7 +126,7 @@ async function isRedOnTip(
     if (!failure || (failure.isSetup && !isSetup)) return false;
     if (failure.command === command) {
       const text = `${command}${whose} is red on the tip already. It holds no change back until it passes there.`;
-      if (!seen.has(command)) run.warn(text, failure.output);
+      if (!seen.has(command)) run.warn("gate-excused", text, { output: failure.output });
       seen.set(command, state);
       return true;
     }

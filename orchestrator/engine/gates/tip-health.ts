@@ -44,8 +44,9 @@ export class TipHealth {
       const how = failure.timedOutAfter && `times out after ${failure.timedOutAfter}`;
       const what = failure.isSetup ? `Setup ${how ?? "fails"}` : `A gate ${how ?? "is red"}`;
       run.warn(
+        "red-baseline",
         `${what} before any change: ${failure.command}. Work merges only if the gates pass with it.`,
-        failure.output,
+        { output: failure.output },
       );
     });
     this.baseline = checked.catch(() => {});
@@ -109,7 +110,7 @@ export class TipHealth {
       const wait = OUTAGE_WAITS_MS[round];
       if (wait === undefined) return "down";
       const text = `${command} now fails on the tip, where it passed. No attempt is used; trying again in ${duration(wait)}.`;
-      run.warn(text, round === 0 ? failure.output : undefined);
+      run.warn("red-tip", text, { output: round === 0 ? failure.output : undefined });
       await delay(wait, undefined, { signal });
     }
   }

@@ -105,7 +105,7 @@ export class Trial {
     const edited = await slot.files.revertEdits(this.setUpTree);
     if (edited.length > 0 && !habits.rewriters.has(command)) {
       habits.rewriters.add(command);
-      this.run.warn(`${command} rewrites ${listSome(edited)}. That is undone, and does not merge.`);
+      this.run.warn("gate-rewrites", `${command} rewrites ${listSome(edited)}. That is undone, and does not merge.`);
     }
     return undefined;
   }
@@ -133,7 +133,11 @@ export class Trial {
     const mayDepend = skipped.some((other) => !this.traceless.has(other));
     const isFlaky = !mayDepend || (await this.passesWithout(command, skipped));
     this.run.ledger.addPass(this.key, command, isFlaky);
-    if (isFlaky) this.run.warn(`Flaky: ${command} failed, then passed on the same files.`, failure.output);
+    if (isFlaky)
+      this.run.warn("flaky-gate", `Flaky: ${command} failed, then passed on the same files.`, {
+        about: command,
+        output: failure.output,
+      });
     else this.habits.dependent.add(command);
   }
 

@@ -29,7 +29,7 @@ export async function judgeRepair(place: RepoContext, id: string, work: Work): P
   const explained = `${reason}, and says: ${report.unchanged}`;
   const isReviewed = reviews.some(({ commit, verdict }) => commit === work.commit && verdict === "approve");
   if (isAll || !isReviewed) return { type: "block", block: { kind: "unchanged", reason: explained } };
-  run.warn(`In ${id}, ${explained}`, undefined, id);
+  run.warn("change-left-out", `In ${id}, ${explained}`, { line: id });
   return undefined;
 }
 

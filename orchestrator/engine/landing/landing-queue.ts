@@ -1,5 +1,5 @@
 import { gateFailed, mergeConflict, type Setback } from "../../../briefs/roles/setbacks.js";
-import type { Work } from "../../../machines/line.js";
+import type { Block, Work } from "../../../machines/line.js";
 import type { Landing } from "../../base/ledger/records.js";
 import { outageBlock } from "../blocks.js";
 import type { RepoContext, RunContext } from "../context.js";
@@ -64,7 +64,12 @@ async function land(context: RunContext, place: RepoContext, entrants: Entrant[]
     if (!obstacle) health.noteGreen();
     if (typeof obstacle !== "object") return;
     if (batch.length > 1) return landHalves();
-    const block = { kind: "passing" as const, reason: `${obstacle.reason}. ${obstacle.fix}`, output: obstacle.output };
+    const block: Block = {
+      kind: "passing",
+      code: "delivery",
+      reason: `${obstacle.reason}. ${obstacle.fix}`,
+      output: obstacle.output,
+    };
     run.send(first.id, { type: "block", block }, first.step);
   } else if (verdict.isOutage) {
     for (const { id, step } of batch) run.send(id, { type: "block", block: outageBlock(verdict.failure) }, step);

@@ -38,8 +38,9 @@ export class Regeneration {
     const failure = isEverMade ? undefined : [...this.runs.values()][0]?.failure;
     if (failure)
       this.place.run.warn(
+        "generator-failed",
         `${listSome(this.paths)} could not be made again: ${failure.command} failed.`,
-        failure.output,
+        { output: failure.output },
       );
     return undefined;
   }

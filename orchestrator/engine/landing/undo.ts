@@ -1,5 +1,5 @@
+import { advice, command } from "../../../briefs/common/advice.js";
 import { UserError } from "../../../briefs/common/user-error.js";
-import { UNDONE } from "../../../machines/line.js";
 import { dependentsOf, downstream } from "../../../machines/order.js";
 import type { DeliveryProblem, Landing, RequestResult } from "../../base/ledger/records.js";
 import { isInTip, standingGates } from "../../work/select-gates.js";
@@ -26,7 +26,7 @@ export async function undo(
     throw new UserError({
       code: "nothing-to-undo",
       problem: `${line === undefined ? `The run ${run.id}` : `The line "${line}"`} has no merged change to take back.`,
-      fix: "`autobuild status` shows what has merged, and `autobuild runs` lists the other runs.",
+      fix: advice`\`${command("status")}\` shows what has merged, and \`autobuild runs\` lists the other runs.`,
     });
   }
   const after = line === undefined ? [] : downstream(line, dependentsOf(run.ordered));
@@ -74,7 +74,7 @@ export async function undo(
 
   const outcomes = [...new Set(reverses.map((landing) => landing.line))].map((id): Outcome => {
     // A line that was reopened has a follow-up to something that is now gone.
-    return { id, event: run.line(id).state === "merged" ? { type: "undone" } : { type: "drop", reason: UNDONE } };
+    return { id, event: run.line(id).state === "merged" ? { type: "undone" } : { type: "drop", reason: "undone" } };
   });
   const obstacle = await place.tip.advance({ base, landings: [...reverses, ...restored], outcomes }, sharing, signal);
   if (obstacle === "overtaken") return undo(sharing, place, line, signal);

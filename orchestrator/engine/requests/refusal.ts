@@ -1,3 +1,4 @@
+import { type Advice, advice, command } from "../../../briefs/common/advice.js";
 import { UserError } from "../../../briefs/common/user-error.js";
 import { isAtWork, type Line } from "../../../machines/line.js";
 
@@ -20,17 +21,19 @@ function describeState({ state }: Line): string {
   return isAtWork({ state }) && state !== "landing" ? `in ${state}` : state;
 }
 
-function wayOn(verb: Verb, id: string, { state }: Line): string {
-  if (verb === "release" && state !== "merged") return `Only a claimed line can be released: autobuild claim ${id}`;
+function wayOn(verb: Verb, id: string, { state }: Line): Advice {
+  const tell = command("tell", id, '"TEXT"');
+  if (verb === "release" && state !== "merged")
+    return advice`Only a claimed line can be released: ${command("claim", id)}`;
   switch (state) {
     case "merged":
-      return `To change it: autobuild tell ${id} "TEXT". To take it out: autobuild undo ${id}`;
+      return advice`To change it: ${tell}. To take it out: ${command("undo", id)}`;
     case "claimed":
-      return `Hand it in, or give it up, first: autobuild release ${id} [--done]`;
+      return advice`Hand it in, or give it up, first: ${command("release", id, "[--done]")}`;
     case "dropped":
     case "failed":
-      return `To give it fresh attempts: autobuild retry ${id}`;
+      return advice`To give it fresh attempts: ${command("retry", id)}`;
     default:
-      return `To see where it stands: autobuild show ${id}. To steer it: autobuild tell ${id} "TEXT"`;
+      return advice`To see where it stands: ${command("show", id)}. To steer it: ${tell}`;
   }
 }

@@ -1,4 +1,5 @@
-import { UserError } from "../../../briefs/common/user-error.js";
+import { advice, command } from "../../../briefs/common/advice.js";
+import { type ErrorFields, UserError } from "../../../briefs/common/user-error.js";
 import { selectFront } from "../../../briefs/plans/fronts.js";
 import { isAtWork, type LineEvent } from "../../../machines/line.js";
 import { heldIn } from "../../base/ledger/delivery-state.js";
@@ -28,11 +29,15 @@ export async function serveRequests(context: RunContext, isDriven: boolean, sign
     } catch (error) {
       if (signal.aborted) return;
       // Answered either way, or the request would trip up every later controller too.
-      const known = error instanceof UserError ? error : undefined;
-      const problem = known?.message ?? `It could not be done: ${String(error)}`;
-      ledger.answer(id, {
-        refused: { code: known?.code ?? "request-failed", problem, fix: known?.fix ?? "Mend that, and ask again." },
-      });
+      const refused: ErrorFields =
+        error instanceof UserError
+          ? error.fields
+          : {
+              code: "request-failed",
+              problem: `It could not be done: ${String(error)}`,
+              fix: "Mend that, and ask again.",
+            };
+      ledger.answer(id, { refused });
     }
   }
 }
@@ -136,7 +141,7 @@ function passCheckpoint(run: RunState, milestone: string): undefined {
     throw new UserError({
       code: "no-checkpoint",
       problem: `The milestone "${milestone}" ${isCheckpoint ? "has not been reached yet" : "has no checkpoint"}.`,
-      fix: "`autobuild status` shows what waits for you.",
+      fix: advice`\`${command("status")}\` shows what waits for you.`,
     });
   }
   run.passCheckpoints([milestone]);

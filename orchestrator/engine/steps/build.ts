@@ -116,7 +116,7 @@ function endingOf({ run }: RepoContext, outcome: SessionEnd & { strayed: string[
   // The result is optional, and the work speaks for itself; but a question in it would go unseen.
   const [issue] = result.error?.issues ?? [];
   const unreadable = outcome.resultError ?? (issue && `${issue.path.join(".")}: ${issue.message}`);
-  if (unreadable) run.warn(`A builder's result was ignored: ${unreadable}`);
+  if (unreadable) run.warn("unreadable-result", `A builder's result was ignored: ${unreadable}`);
   return { type: "built", work, report };
 }
 

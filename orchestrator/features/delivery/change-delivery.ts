@@ -1,3 +1,4 @@
+import { type Advice, advice, command } from "../../../briefs/common/advice.js";
 import { UserError } from "../../../briefs/common/user-error.js";
 import type { DeliveryMode, Settings } from "../../../briefs/settings/settings.js";
 import { SettingsFile } from "../../../briefs/settings/settings-schema.js";
@@ -45,13 +46,16 @@ function deliveredTo(record: RunRecord, named: string | undefined): RunRecord["d
 }
 
 function checkNewBranch(record: RunRecord, mode: DeliveryMode, name: string): void {
-  const refuse = (problem: string, fix: string): never => {
+  const refuse = (problem: string, fix: string | Advice): never => {
     throw new UserError({ code: "bad-branch", problem, fix });
   };
   if (!SettingsFile.safeParse({ branch: name }).success)
     refuse(`git takes no branch named "${name}".`, "Use a name such as feature/export.");
   if (mode === "files" || mode === "commit")
-    refuse(`Delivery as ${mode} has no branch of its own.`, "Use: autobuild deliver branch --branch NAME");
+    refuse(
+      `Delivery as ${mode} has no branch of its own.`,
+      advice`Use: ${command("deliver", "branch", "--branch", "NAME")}`,
+    );
   const isPushed = record.settings.team !== undefined || (mode === "pr" && record.delivered.pr !== undefined);
   if (isPushed && `refs/heads/${name}` !== targetRef(record, "branch"))
     refuse("Others know this run's branch by its name.", 'Start a new run, with "branch" in its plan.');

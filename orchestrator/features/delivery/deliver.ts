@@ -41,7 +41,8 @@ async function deliverIn(place: RepoContext, options: DeliverOptions): Promise<v
   if (!held && !run.record.held) return;
   const isNews = held && held.reason !== run.record.held?.reason;
   run.update({ held });
-  if (isNews) run.emit({ type: "notice", level: "pause", text: `Delivery is held: ${held.reason}.` });
+  if (isNews)
+    run.emit({ type: "notice", code: "delivery-held", level: "pause", text: `Delivery is held: ${held.reason}.` });
 }
 
 /** The work is safe in the tip, so git's trouble with the checkout need not stop the run. */

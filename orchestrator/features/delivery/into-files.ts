@@ -67,6 +67,6 @@ async function noteDelivered(
   run.transaction(() => {
     run.markDelivered(delivery);
     run.update({ marked, withUserEdits: isGated || isUndone ? undefined : { tree } });
-    if (marked.length > 0) run.info(`Conflict markers were written in ${listSome(marked)}.`);
+    if (marked.length > 0) run.info("markers-written", `Conflict markers were written in ${listSome(marked)}.`);
   });
 }

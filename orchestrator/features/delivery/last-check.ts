@@ -20,7 +20,11 @@ export async function checkWithUserEdits(place: RepoContext, signal: AbortSignal
   const standing = standingGates(run);
   const { tree } = await withCheckout(place, () => snapshotCheckout(repo, filesBase(run.record)), signal);
   const isTip = tree === (await repo.treeOf(tip));
-  if (!isTip) run.info("Your own edits make the delivered files differ from what was checked. Checking them together.");
+  if (!isTip)
+    run.info(
+      "last-check",
+      "Your own edits make the delivered files differ from what was checked. Checking them together.",
+    );
   const commit = await repo.commit({ tree, parents: [tip], message: "The checkout after delivery" });
   const { failure } = await checkTree(place, { from: origin.baseline, commit, standing, signal });
   // Work that has landed meanwhile brings a check of its own.

@@ -1,3 +1,4 @@
+import { type Advice, advice, command } from "../../../briefs/common/advice.js";
 import { UserError } from "../../../briefs/common/user-error.js";
 import { isSettled } from "../../../machines/line.js";
 import { type RepoContext, repoOf } from "../../engine/context.js";
@@ -27,7 +28,7 @@ async function nextCommitOf({ run, repo }: RepoContext, line: string): Promise<s
   if (settings.deliver === "files")
     throw refused(
       "Files are delivered without a commit.",
-      "Name a way that commits, such as: autobuild deliver commit --subject TEXT",
+      advice`Name a way that commits, such as: ${command("deliver", "commit", "--subject", "TEXT")}`,
     );
   const covered = settings.team ? landings : (delivered[settings.deliver]?.landings ?? 0);
   const pending = [...(await lostWork(repo, run.ledger, run.record)), ...run.ledger.landingsToCommit(covered)];
@@ -37,6 +38,6 @@ async function nextCommitOf({ run, repo }: RepoContext, line: string): Promise<s
   return commitKey(run.ledger, next ?? { line });
 }
 
-function refused(problem: string, fix: string): UserError {
+function refused(problem: string, fix: string | Advice): UserError {
   return new UserError({ code: "no-subject", problem, fix });
 }

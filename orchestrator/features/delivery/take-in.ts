@@ -34,7 +34,7 @@ export function takeIn(place: RepoContext): Promise<void> {
       const { withUserEdits } = run.record;
       run.update({ withUserEdits: withUserEdits?.gates === "passed" ? undefined : withUserEdits });
       run.markDelivered({ mode, landings, commit: mode === "files" ? commit : theirs });
-      run.info(`Took in your later changes to ${plural(changes.length, "file")}.`);
+      run.info("took-in", `Took in your later changes to ${plural(changes.length, "file")}.`);
     });
   });
 }

@@ -44,13 +44,14 @@ async function mergeBase(sharing: Sharing, place: RepoContext, commit: string, s
     (await repo.forkPoint([commit, ours, (await twinOfTip(place)) ?? []].flat())) ?? origin.baseline;
   const problem = await mergeIn(sharing, place, { commit, title: `Merge ${origin.name}`, forkPoint }, signal);
   if (!problem) {
-    run.info(`Took in ${origin.name}, which has lines that this front waits for.`);
+    run.info("took-in", `Took in ${origin.name}, which has lines that this front waits for.`);
     return true;
   }
   failedMerges.set(place, run.record.tip + commit);
   run.warn(
+    "front-not-merged",
     `${origin.name} has lines that this front waits for, but ${problem.reason}. Merge it into the front's branch yourself, then run again.`,
-    problem.output,
+    { output: problem.output },
   );
   return false;
 }

@@ -1,3 +1,4 @@
+import { type Advice, advice, command } from "../../../briefs/common/advice.js";
 import { UserError } from "../../../briefs/common/user-error.js";
 import type { Request, RequestResult } from "../../base/ledger/records.js";
 import type { RunContext } from "../../engine/context.js";
@@ -19,14 +20,20 @@ export async function serveInTeam(
   }
   if (request.type === "undo") {
     if (request.line === undefined)
-      throw refused("A team's branch has everyone's work on it.", "Name the line to take out: autobuild undo LINE");
+      throw refused(
+        "A team's branch has everyone's work on it.",
+        advice`Name the line to take out: ${command("undo", "LINE")}`,
+      );
   } else if (!("line" in request)) return serve();
   const id = request.line as string;
   const other = team.holds(id) ? undefined : team.holderOf(id);
 
   if (request.type === "release") {
     if (other && !request.force)
-      throw refused(`${other.name} holds "${id}".`, `If they are gone, free it with: autobuild release ${id} --force`);
+      throw refused(
+        `${other.name} holds "${id}".`,
+        advice`If they are gone, free it with: ${command("release", id, "--force")}`,
+      );
     if (other) return void (await team.free(id));
     if (request.done || !team.holds(id)) return serve();
     if (run.line(id).state === "claimed") await serve();
@@ -52,6 +59,6 @@ export async function serveInTeam(
   }
 }
 
-function refused(problem: string, fix: string): UserError {
+function refused(problem: string, fix: string | Advice): UserError {
   return new UserError({ code: "held-elsewhere", problem, fix });
 }

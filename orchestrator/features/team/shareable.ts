@@ -10,7 +10,7 @@ export async function shareable(place: RepoContext, id: string, line: Line): Pro
   // Merged work goes out on the branch, not with its claim.
   const work = unmergedWork(line);
   const leak = work && (await scanOutgoing(place, work.commit));
-  if (leak) place.run.warn(`The work on ${id} was not published: ${leak.reason}.`);
+  if (leak) place.run.warn("not-published", `The work on ${id} was not published: ${leak.reason}.`);
   const shared: Line = leak ? { ...line, work: undefined, verified: undefined, next: "build" } : line;
   const notes = await readNotes(notesPathOf(place, id));
   return {

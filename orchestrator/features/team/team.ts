@@ -229,7 +229,7 @@ export class Team {
     else {
       // A push of ours may have arrived although its answer did not.
       if (claim.line.state !== "merged" || claim.line.work?.commit !== run.line(id).work?.commit)
-        run.warn(`The claim on ${id} was freed by force. The work done here stays in this clone's refs.`);
+        run.warn("claim-lost", `The claim on ${id} was freed by force. The work done here stays in this clone's refs.`);
       this.followUp(this.steps.pause([id], () => mirror(this.place, id, this.known.get(id)?.claim ?? claim)));
     }
   }

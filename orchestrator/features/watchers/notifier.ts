@@ -119,6 +119,7 @@ export class Notifier {
     if (ending === "passed" || this.hasFailed) return;
     this.hasFailed = true;
     run.warn(
+      "notify-failed",
       `The notify command ${ending === "failed" ? `failed: ${firstLine(await secrets.scrub(output))}` : "hung, and was ended."}`,
     );
   }

@@ -46,7 +46,7 @@ export class PlanWatch implements Watcher {
       else adopt();
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      run.warn(`The edited plan was not taken up. ${error.message} ${error.fix}`);
+      run.warn("plan-refused", `The edited plan was not taken up. ${error.message} ${error.fix}`);
     }
   }
 }

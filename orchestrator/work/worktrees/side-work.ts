@@ -9,6 +9,7 @@ import type { SlotConfig } from "./slot-config.js";
 
 interface SideWork {
   commit: string;
+  code: "stash-saved" | "branch-saved";
   notice: string;
 }
 
@@ -22,7 +23,10 @@ export async function pinSideWork(
   ref: string,
   isClaim: boolean,
 ): Promise<void> {
-  for (const { commit, notice } of [...stashes(git.folder), ...(isClaim ? branches(git.folder, "refs/heads") : [])]) {
+  for (const { commit, code, notice } of [
+    ...stashes(git.folder),
+    ...(isClaim ? branches(git.folder, "refs/heads") : []),
+  ]) {
     try {
       await git.exportCommit(commit);
     } catch (error) {
@@ -31,13 +35,14 @@ export async function pinSideWork(
       throw error;
     }
     await repo.pin(`${ref}-git-${commit}`, commit);
-    warn(notice);
+    warn(code, notice);
   }
 }
 
 function stashes(folder: string): SideWork[] {
   return [...textOf(folder, "logs/refs/stash").matchAll(/^\w+ ([0-9a-f]{40,}) /gm)].map(([, commit = ""]) => ({
     commit,
+    code: "stash-saved",
     notice: `A stash entry was left in a worktree, and is not part of the work. To have it: git stash store ${commit}`,
   }));
 }
@@ -49,7 +54,13 @@ function branches(folder: string, ref: string): SideWork[] {
   const commit = /^[0-9a-f]{40,}$/m.exec(textOf(folder, ref))?.[0];
   if (!commit) return [];
   const command = quote(["git", "branch", branchName(ref), commit]);
-  return [{ commit, notice: `The branch ${branchName(ref)} was the worktree's own. To have it: ${command}` }];
+  return [
+    {
+      commit,
+      code: "branch-saved",
+      notice: `The branch ${branchName(ref)} was the worktree's own. To have it: ${command}`,
+    },
+  ];
 }
 
 function textOf(folder: string, name: string): string {

@@ -2,6 +2,7 @@ import type { GateFailure } from "../../../briefs/roles/setbacks.js";
 import type { Settings } from "../../../briefs/settings/settings.js";
 import type { Repository } from "../../base/git/repository.js";
 import type { Ledger } from "../../base/ledger/ledger.js";
+import type { Warn } from "../../base/ledger/notices.js";
 import type { Neighbour } from "./siblings.js";
 import type { Slot } from "./slot.js";
 
@@ -24,5 +25,5 @@ export interface SlotConfig {
   neighbours?(): Neighbour[];
   /** Runs a shell command in the slot. Resolves to how it failed, if it did. */
   run(slot: Slot, command: string, options: CommandOptions): Promise<GateFailure | undefined>;
-  warn(text: string, output?: string): void;
+  warn: Warn;
 }

@@ -99,9 +99,12 @@ export class SlotFiles extends WorkingTree {
       };
     });
     for (const folder of collected.toolFolders)
-      this.slotConfig.warn(`${folder}/ was left out as a tool's output. It should be in .gitignore.`);
+      this.slotConfig.warn("left-out", `${folder}/ was left out as a tool's output. It should be in .gitignore.`);
     for (const path of collected.privateCopies)
-      this.slotConfig.warn(`${path} was left out, because it is a copy of a file that your checkout ignores.`);
+      this.slotConfig.warn(
+        "left-out",
+        `${path} was left out, because it is a copy of a file that your checkout ignores.`,
+      );
     this.lastCollected = collected.tree;
     return collected;
   }
@@ -142,7 +145,7 @@ export class SlotFiles extends WorkingTree {
     this.memory.save({ setup: undefined, installed: [], copied: [], caches: [] });
     for (const path of [this.path, this.privateGit.folder]) {
       const aside = removeOrSetAside(path, dirname(this.index));
-      if (aside) this.slotConfig.warn(`A worktree was made anew, and ${describeSetAside([aside])}`);
+      if (aside) this.slotConfig.warn("slot-remade", `A worktree was made anew, and ${describeSetAside([aside])}`);
     }
   }
 

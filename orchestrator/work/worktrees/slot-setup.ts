@@ -80,7 +80,8 @@ export class SlotSetup {
     if (teardown.length === 0) return;
     for (const command of existsSync(path) ? teardown : []) {
       const failure = await this.run(command);
-      if (failure) this.slotConfig.warn(`Teardown failed in ${path}: ${command}`, failure.output);
+      if (failure)
+        this.slotConfig.warn("teardown-failed", `Teardown failed in ${path}: ${command}`, { output: failure.output });
     }
     // Whatever setup started is gone now.
     this.memory.save({ teardown: [], setup: undefined, isTidy: false });

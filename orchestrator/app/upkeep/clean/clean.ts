@@ -51,7 +51,7 @@ export async function clean(repo: Repository, ledger: Ledger | undefined, option
   const current = await currentPools(repo, ledger);
   const others = new Set(folders.filter((folder) => belongsToAnother(folder, repo.commonDir)).map(dirname));
   const pools = [...new Set([...current.keys(), ...folders.map(dirname).filter((pool) => !others.has(pool))])];
-  const warn: Sweep["warn"] = (text, output) => void warnings.push({ text, output });
+  const warn: Sweep["warn"] = (_code, text, details) => void warnings.push({ text, output: details?.output });
   const sweep = { repo, ledger, pools, current, listedAt: Date.now(), warn };
 
   const candidates = await findCandidates(sweep, options);

@@ -36,7 +36,7 @@ export async function holdOnRun(
     return { why: "merged work is not delivered", yieldsTo: "force" };
   if ((await lookAtBranches(repo, run, "")).record)
     return { why: "its branch has lost delivered work", yieldsTo: "force" };
-  if (run.eventsOf().some((event) => event.type === "notice" && event.text.includes("git stash store")))
+  if (run.eventsOf().some((event) => event.type === "notice" && event.code === "stash-saved"))
     return { why: "it holds a stash entry that vanished", yieldsTo: "force" };
 
   for (const [each, place] of front === undefined ? [] : await reposOf(repo, record)) {

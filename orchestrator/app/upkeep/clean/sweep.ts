@@ -1,5 +1,6 @@
 import type { Repository } from "../../../base/git/repository.js";
 import type { Ledger } from "../../../base/ledger/ledger.js";
+import type { Warn } from "../../../base/ledger/notices.js";
 import { poolFolder } from "../../../base/state-folder.js";
 import { reposOf } from "../run-repositories.js";
 
@@ -13,7 +14,7 @@ export interface Sweep {
   current: Map<string, Repository[]>;
   /** When the list was made that the user agrees to. */
   listedAt: number;
-  warn(text: string, output?: string): void;
+  warn: Warn;
 }
 
 export async function currentPools(home: Repository, ledger: Ledger): Promise<Sweep["current"]> {

@@ -37,7 +37,7 @@ function listRows(cleaning: Cleaning, stream: NodeJS.WriteStream, onlyNews = fal
   return [
     ...part(isDone ? "Removed" : "To remove", onlyNews ? [] : taken),
     ...part("Kept", onlyNews ? kept.filter(({ isLate }) => isLate) : kept),
-    ...warnings.flatMap((warning) => noticeRows({ type: "notice", level: "warning", at: 0, ...warning }, stream)),
+    ...warnings.flatMap((warning) => noticeRows({ level: "warning", ...warning }, stream)),
   ];
 }
 

@@ -66,7 +66,7 @@ export function excerpt(
 }
 
 export function noticeRows(
-  { level, text, output }: Extract<RunEvent, { type: "notice" }>,
+  { level, text, output }: Pick<Extract<RunEvent, { type: "notice" }>, "level" | "text" | "output">,
   stream: NodeJS.WriteStream,
 ): string[] {
   return [

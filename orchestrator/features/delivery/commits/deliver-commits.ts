@@ -1,3 +1,4 @@
+import { advice, command } from "../../../../briefs/common/advice.js";
 import { UserError } from "../../../../briefs/common/user-error.js";
 import type { Repository } from "../../../base/git/repository.js";
 import { type CommitMode, headRef, isDelivered, targetRef } from "../../../base/ledger/delivery-state.js";
@@ -77,7 +78,7 @@ export async function startOfCommits(repo: Repository, record: RunRecord, mode: 
     throw new UserError({
       code: "no-commit",
       problem: "The run began before this repository's first commit, so there is none to build on.",
-      fix: "Deliver it as files, and commit those yourself: autobuild deliver files",
+      fix: advice`Deliver it as files, and commit those yourself: ${command("deliver", "files")}`,
     });
   }
   let covered = delivered[mode]?.landings ?? 0;

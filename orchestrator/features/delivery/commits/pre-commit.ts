@@ -55,7 +55,9 @@ export async function preCommit(
   if (tree !== view.tree) {
     const setback = await faultOfEdits(place, view, tree);
     if (setback) return { setback };
-    run.info(`Your pre-commit hook changed ${listSome(await repo.changedPaths(view.tree, tree))}.`, line);
+    run.info("hook-edits", `Your pre-commit hook changed ${listSome(await repo.changedPaths(view.tree, tree))}.`, {
+      line,
+    });
   }
   passes.set(`${parent} ${view.tree}`, tree).set(`${parent} ${tree}`, tree);
   return result;

@@ -43,7 +43,7 @@ async function publishIn(place: RepoContext, signal: AbortSignal): Promise<void>
     const { number, html_url: url } = found ?? { number: known?.number, html_url: known?.url };
     run.transaction(() => {
       run.update({ pullRequest: { number, url, landings, shows } });
-      if (url !== known?.url) run.info(`The pull request is ${url}`);
+      if (url !== known?.url) run.info("pull-request", `The pull request is ${url}`);
     });
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
@@ -51,7 +51,7 @@ async function publishIn(place: RepoContext, signal: AbortSignal): Promise<void>
     const held = { reason, files: [], fix: `${error.fix} Then deliver again.`, isPartial: true };
     run.update({ pullRequest: { landings: 0, ...known, held } });
     if (reason !== known?.held?.reason)
-      run.emit({ type: "notice", level: "pause", text: `Delivery is held: ${reason}.` });
+      run.emit({ type: "notice", code: "delivery-held", level: "pause", text: `Delivery is held: ${reason}.` });
   }
 }
 

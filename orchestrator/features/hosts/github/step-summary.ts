@@ -15,6 +15,6 @@ export async function writeStepSummary(path: string, repo: Repository, ledger: R
     appendFileSync(path, `${report}${links.join("")}\n`);
   } catch (error) {
     const text = `The step summary was not written: ${(error as Error).message}`;
-    ledger.addEvent({ at: Date.now(), type: "notice", level: "warning", text });
+    ledger.addEvent({ at: Date.now(), type: "notice", code: "summary-failed", level: "warning", text });
   }
 }

@@ -87,7 +87,7 @@ export class GitHubWatch implements Watcher {
     await this.takeIn(repos);
     await changePlan(this.context, { origin: { kind: "feedback", round }, lines: specs }, () => {
       run.update({ isIdle: false });
-      run.info(`Took up feedback on the pull request, round ${round} of ${MOST_ROUNDS}: ${names}.`);
+      run.info("feedback", `Took up feedback on the pull request, round ${round} of ${MOST_ROUNDS}: ${names}.`);
     });
   }
 
@@ -130,7 +130,7 @@ export class GitHubWatch implements Watcher {
   }
 
   private warnOnce(text: string): void {
-    if (!this.warned.has(text)) this.context.run.warn(text);
+    if (!this.warned.has(text)) this.context.run.warn("watch-failed", text);
     this.warned.add(text);
   }
 }

@@ -14,6 +14,7 @@ export function suggestInputs(slotConfig: SlotConfig, command: string, tookMs: n
   const paths = words.map((word) => join(word)).filter((path) => existsSync(join(slotConfig.repo.root, path)));
   const inputs = [...new Set([...paths, "src/**"])];
   slotConfig.warn(
+    "slow-setup",
     `Setup took ${Math.round(tookMs / 1000)}s, and runs again for each tree. To run it only when needed, list all that it reads under "setup" in autobuild.yaml, such as: {run: ${JSON.stringify(command)}, inputs: ${JSON.stringify(inputs)}}`,
   );
 }

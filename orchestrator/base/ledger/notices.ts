@@ -1,0 +1,65 @@
+/** What a notice is about. Programs may rely on these; the wording of its text may change. */
+export type NoticeCode =
+  | "branch-saved"
+  | "change-left-out"
+  | "checkout-changed"
+  | "checkpoint-passed"
+  | "claim-lost"
+  | "config-changed"
+  | "delivery-held"
+  | "disk"
+  | "feedback"
+  | "flaky-gate"
+  | "following"
+  | "front-not-merged"
+  | "gate-excused"
+  | "gate-rewrites"
+  | "generator-failed"
+  | "hook-edits"
+  | "hooks-changed"
+  | "idle"
+  | "last-check"
+  | "left-out"
+  | "limit-reached"
+  | "markers-written"
+  | "masked-words"
+  | "not-published"
+  | "nothing-to-review"
+  | "notify-failed"
+  | "plan-changed"
+  | "plan-refused"
+  | "pull-request"
+  | "red-baseline"
+  | "red-tip"
+  | "remote-unreachable"
+  | "runner-paused"
+  | "slot-remade"
+  | "slow-setup"
+  | "start"
+  | "stash-saved"
+  | "summary-failed"
+  | "teardown-failed"
+  | "took-in"
+  | "unknown-cost"
+  | "unreadable-result"
+  | "watch-failed"
+  /** It was stored by a release that had no codes. */
+  | "other";
+
+export interface NoticeDetails {
+  /** What a command printed. */
+  output?: string | undefined;
+  line?: string | undefined;
+  /** The gate's command of a `flaky-gate`, or the runner of an `unknown-cost`. */
+  about?: string | undefined;
+}
+
+/** Something for a person to know. A `pause` says why the run stands still. */
+export interface Notice extends NoticeDetails {
+  type: "notice";
+  code: NoticeCode;
+  level: "info" | "warning" | "pause";
+  text: string;
+}
+
+export type Warn = (code: NoticeCode, text: string, details?: NoticeDetails) => void;
