@@ -6,7 +6,7 @@ import { targetRef } from "../base/ledger/delivery-state.js";
 import { changedInPlace, placesOf } from "../base/ledger/places.js";
 import type { RunRecord } from "../base/ledger/records.js";
 import type { RunLedger } from "../base/ledger/run-ledger.js";
-import { lostWork } from "../features/delivery/commits/lost-work.js";
+import { lostWork } from "../base/lost-work.js";
 
 /** `merged`: the checkout's HEAD has all of it, whether or not the branch is still there. */
 export type BranchFate = "open" | "merged" | "deleted";

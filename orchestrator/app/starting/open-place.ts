@@ -3,8 +3,8 @@ import type { Plan } from "../../../briefs/plans/plan.js";
 import type { Settings } from "../../../briefs/settings/settings.js";
 import type { Repository } from "../../base/git/repository.js";
 import type { Origin, Place } from "../../base/ledger/records.js";
+import { continueBranch, type Naming, withBaseAndBranch } from "../../features/delivery/commits/choose-branch.js";
 import { checkDestination } from "../../features/delivery/commits/commit-config.js";
-import { continueBranch, type Naming, withSharedDefaults } from "../../features/delivery/commits/shared-branch.js";
 import { refuseInstalledCheckout } from "./installed-checkout.js";
 import { findOrigin } from "./origin.js";
 
@@ -22,7 +22,7 @@ export async function openPlace(
   earlier: Place | undefined,
   beginning: Beginning,
 ): Promise<Place> {
-  const settings = await withSharedDefaults(repo, given, beginning.naming, earlier?.settings);
+  const settings = await withBaseAndBranch(repo, given, beginning.naming, earlier?.settings);
   const known = earlier?.origin ?? beginning.origin;
   const [found] = await together([
     known ?? findOrigin(repo, settings),

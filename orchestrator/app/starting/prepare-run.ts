@@ -17,7 +17,7 @@ import { loadSettings } from "../../base/settings/load.js";
 import { withNotifyDigested } from "../../base/settings/notify-digest.js";
 import { stateFolder } from "../../base/state-folder.js";
 import { ledgerFolder } from "../../base/storage/paths.js";
-import { withFrontBranch } from "../../features/delivery/commits/shared-branch.js";
+import { withFrontBranch } from "../../features/delivery/commits/choose-branch.js";
 import { Agents } from "../../work/agents.js";
 import { type Asked, allDone, missingPlan, ownPart, readAsked } from "./asked.js";
 import { openPlace } from "./open-place.js";

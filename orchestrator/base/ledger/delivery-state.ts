@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { DeliveryMode, Settings } from "../../../briefs/settings/settings.js";
+import { factsOf, modeOf } from "../delivery-modes.js";
 import { branchName } from "../git/refs.js";
 import { placesOf } from "./places.js";
 import type { DeliveryProblem, RunRecord } from "./records.js";
@@ -31,14 +32,21 @@ export function stillMarked({ marked = [], checkout }: RunRecord): string[] {
   });
 }
 
-export function targetRef({ id, origin, settings }: RunRecord, mode: CommitMode): string {
-  return mode === "commit" ? (origin.branch ?? "HEAD") : `refs/heads/${settings.branch ?? `autobuild/${id}`}`;
+/** The branch that the run has, or would have in a mode with a branch of its own. */
+export function ownBranchRef({ id, settings }: RunRecord): string {
+  return `refs/heads/${settings.branch ?? `autobuild/${id}`}`;
+}
+
+/** The branch that commits are delivered to. */
+export function targetRef(record: RunRecord, mode = record.settings.deliver): string {
+  return factsOf(mode).hasOwnBranch ? ownBranchRef(record) : (record.origin.branch ?? "HEAD");
 }
 
 /** Where to read the head that the next commits go on: for a branch that is pushed, the remote's. */
-export function headRef(record: RunRecord, mode: CommitMode): string {
+export function headRef(record: RunRecord, mode = record.settings.deliver): string {
+  const { settings } = record;
   const ref = targetRef(record, mode);
-  return mode === "pr" || record.settings.team ? `refs/remotes/${remoteOf(record.settings)}/${branchName(ref)}` : ref;
+  return factsOf(mode).pushes || settings.team ? `refs/remotes/${remoteOf(settings)}/${branchName(ref)}` : ref;
 }
 
 export function remoteOf({ team }: Settings): string {
@@ -50,7 +58,7 @@ export function isAllDelivered(record: RunRecord): boolean {
 }
 
 function owesPullRequest({ settings, landings, pullRequest }: RunRecord): boolean {
-  return settings.deliver === "pr" && (pullRequest?.held !== undefined || (pullRequest?.landings ?? 0) !== landings);
+  return modeOf(settings).pushes && (pullRequest?.held !== undefined || (pullRequest?.landings ?? 0) !== landings);
 }
 
 export function pullRequestsOf(record: RunRecord): string[] {
@@ -60,7 +68,7 @@ export function pullRequestsOf(record: RunRecord): string[] {
 /** The first delivery that is held, in any of the run's repositories. */
 export function heldIn(record: RunRecord): DeliveryProblem | undefined {
   const heldOf = ({ held, settings, pullRequest }: RunRecord): DeliveryProblem | undefined =>
-    held ?? (settings.deliver === "pr" ? pullRequest?.held : undefined);
+    held ?? (modeOf(settings).pushes ? pullRequest?.held : undefined);
   const [name, first = record] = placesOf(record).find(([, place]) => heldOf(place)) ?? [];
   const held = heldOf(first);
   return held && name ? { ...held, reason: `in ${name}, ${held.reason}` } : held;

@@ -6,8 +6,8 @@ import { branchName } from "../../base/git/refs.js";
 import { targetRef } from "../../base/ledger/delivery-state.js";
 import type { RunRecord } from "../../base/ledger/records.js";
 import type { RepoContext } from "../../engine/context.js";
+import { withBaseAndBranch } from "./commits/choose-branch.js";
 import { checkDestination } from "./commits/commit-config.js";
-import { withSharedDefaults } from "./commits/shared-branch.js";
 
 /** Makes `mode` the run's way of delivering, and `named` its branch. */
 export async function changeDelivery(all: readonly RepoContext[], mode: DeliveryMode, named?: string): Promise<void> {
@@ -20,7 +20,7 @@ export async function changeDelivery(all: readonly RepoContext[], mode: Delivery
     const { settings } = place.run;
     // The run has its base already; a branch that it has delivered to keeps its name.
     const branch = named ?? (place.run.record.delivered.branch && branchName(targetRef(place.run.record, "branch")));
-    const next = await withSharedDefaults(
+    const next = await withBaseAndBranch(
       place.repo,
       { ...settings, ...(branch && { branch }), deliver: mode },
       { source, front },

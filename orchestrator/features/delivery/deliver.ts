@@ -2,12 +2,12 @@ import { firstLine } from "../../../briefs/common/text.js";
 import { GitError } from "../../base/git/run-git.js";
 import { isDelivered } from "../../base/ledger/delivery-state.js";
 import type { DeliveryProblem } from "../../base/ledger/records.js";
+import { noticeLostWork } from "../../base/lost-work.js";
 import type { RepoContext } from "../../engine/context.js";
+import { withCheckoutLock } from "./checkout-lock.js";
 import { deliverCommits } from "./commits/deliver-commits.js";
-import { noticeLostWork } from "./commits/lost-work.js";
 import { followLocally, pushCommits } from "./commits/push-commits.js";
 import { intoFiles } from "./into-files.js";
-import { withCheckout } from "./with-checkout.js";
 
 export interface DeliverOptions {
   signal: AbortSignal;
@@ -28,7 +28,7 @@ async function deliverIn(place: RepoContext, options: DeliverOptions): Promise<v
   const { run } = place;
   await noticeLostWork(place);
   if (run.settings.team && run.record.landings > 0)
-    await withCheckout(place, () => followLocally(place, run.record.tip), options.signal);
+    await withCheckoutLock(place, () => followLocally(place, run.record.tip), options.signal);
   const attempt = async (): Promise<DeliveryProblem | undefined> => {
     const mode = run.settings.deliver;
     if (isDelivered(run.record)) return undefined;
@@ -37,7 +37,7 @@ async function deliverIn(place: RepoContext, options: DeliverOptions): Promise<v
   };
   const held = isDelivered(run.record)
     ? undefined
-    : await withCheckout(place, attempt, options.signal).catch(heldByGit);
+    : await withCheckoutLock(place, attempt, options.signal).catch(heldByGit);
   if (!held && !run.record.held) return;
   const isNews = held && held.reason !== run.record.held?.reason;
   run.update({ held });

@@ -4,11 +4,11 @@ import { snapshotCheckout } from "../../base/git/checkout.js";
 import { filesBase, isDelivered } from "../../base/ledger/delivery-state.js";
 import type { Delivering, DeliveryProblem } from "../../base/ledger/records.js";
 import type { RepoContext } from "../../engine/context.js";
+import { checkoutObstacle, collision } from "./checkout-problems.js";
 import { deliverFiles, forgetJournal, recoverFiles } from "./files/deliver-files.js";
 import type { FilesPlan } from "./files/plan.js";
 import { filesTarget } from "./files-target.js";
-import { checkoutObstacle, collision } from "./held.js";
-import { UsersShare } from "./users-share.js";
+import { UserOverlap } from "./user-overlap.js";
 
 /** Merges what has landed since the last delivery into the working files. */
 export async function intoFiles(place: RepoContext, markers: boolean): Promise<DeliveryProblem | undefined> {
@@ -30,7 +30,7 @@ export async function intoFiles(place: RepoContext, markers: boolean): Promise<D
   if (commit !== tip) await repo.pin(run.ref("files"), commit);
   const delivery = { mode: "files" as const, commit, landings };
   run.update({ delivering: delivery });
-  const share = new UsersShare(place, "files");
+  const share = new UserOverlap(place, "files");
   const target = await share.keptIn(commit, pending);
   const outcome = await deliverFiles(repo, {
     base,

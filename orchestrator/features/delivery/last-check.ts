@@ -3,7 +3,7 @@ import { filesBase, isDelivered, stillMarked } from "../../base/ledger/delivery-
 import type { RepoContext } from "../../engine/context.js";
 import { checkTree } from "../../engine/gates/check-tree.js";
 import { standingGates } from "../../work/select-gates.js";
-import { withCheckout } from "./with-checkout.js";
+import { withCheckoutLock } from "./checkout-lock.js";
 
 /**
  * Edits that the user made during the run were not in the tip, so no gate has seen the files that they now have. Until
@@ -18,7 +18,7 @@ export async function checkWithUserEdits(place: RepoContext, signal: AbortSignal
   if (!canBeChecked(place)) return;
 
   const standing = standingGates(run);
-  const { tree } = await withCheckout(place, () => snapshotCheckout(repo, filesBase(run.record)), signal);
+  const { tree } = await withCheckoutLock(place, () => snapshotCheckout(repo, filesBase(run.record)), signal);
   const isTip = tree === (await repo.treeOf(tip));
   if (!isTip)
     run.info(

@@ -6,14 +6,14 @@ import { placesOf } from "../../base/ledger/places.js";
 import type { DeliveryProblem } from "../../base/ledger/records.js";
 import type { RunLedger } from "../../base/ledger/run-ledger.js";
 import { RunState } from "../../base/ledger/run-state.js";
+import { landingsToReplay } from "../../base/lost-work.js";
 import { mergeSources } from "../../engine/landing/combine.js";
+import { checkoutObstacle, collision } from "./checkout-problems.js";
 import { conflictOnBranch } from "./commits/commit-landings.js";
 import { startOfCommits } from "./commits/deliver-commits.js";
-import { landingsToReplay } from "./commits/lost-work.js";
 import { type FileChange, previewFiles } from "./files/deliver-files.js";
 import { filesTarget } from "./files-target.js";
-import { checkoutObstacle, collision } from "./held.js";
-import { UsersShare } from "./users-share.js";
+import { UserOverlap } from "./user-overlap.js";
 
 export interface Preview {
   changes: FileChange[];
@@ -52,7 +52,7 @@ async function previewIn(repo: Repository, run: RunState, mode: DeliveryMode): P
   const obstacle = isOwnBranch ? undefined : await checkoutObstacle(repo, record.origin);
   if (obstacle) return { changes: [], held: obstacle };
 
-  const share = new UsersShare({ repo, run }, mode);
+  const share = new UserOverlap({ repo, run }, mode);
   const base = commits?.start ?? filesBase(record);
   let target = base;
   if (!commits) {

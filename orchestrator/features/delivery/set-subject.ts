@@ -1,8 +1,8 @@
 import { type Advice, advice, command } from "../../../briefs/common/advice.js";
 import { UserError } from "../../../briefs/common/user-error.js";
 import { isSettled } from "../../../machines/line.js";
+import { lostWork } from "../../base/lost-work.js";
 import { type RepoContext, repoOf } from "../../engine/context.js";
-import { lostWork } from "./commits/lost-work.js";
 import { commitKey } from "./commits/message.js";
 
 /** Sets the subject of the commit whose message a hook refused or, failing that, of a line's next commit. */

@@ -2,15 +2,15 @@ import { plural } from "../../../briefs/common/text.js";
 import { snapshotCheckout } from "../../base/git/checkout.js";
 import { branchName } from "../../base/git/refs.js";
 import { headRef, isDelivered, targetRef } from "../../base/ledger/delivery-state.js";
+import { noticeLostWork } from "../../base/lost-work.js";
 import type { RepoContext } from "../../engine/context.js";
-import { noticeLostWork } from "./commits/lost-work.js";
-import { checkoutObstacle } from "./held.js";
-import { withCheckout } from "./with-checkout.js";
+import { withCheckoutLock } from "./checkout-lock.js";
+import { checkoutObstacle } from "./checkout-problems.js";
 
 /** Makes what the user has changed since the last delivery part of the tip, so that later work builds on it. */
 export function takeIn(place: RepoContext): Promise<void> {
   const { run, repo } = place;
-  return withCheckout(place, async () => {
+  return withCheckoutLock(place, async () => {
     const { tip, landings, origin, delivered, pullRequest, settings } = run.record;
     const mode = settings.deliver;
     // While a delivery is held, the user's side lacks work that the tip must not lose.

@@ -1,7 +1,7 @@
 import { lineKey } from "../../../briefs/plans/fronts.js";
 import type { RepoContext } from "../../engine/context.js";
+import { withCheckoutLock } from "../delivery/checkout-lock.js";
 import { followLocally } from "../delivery/commits/push-commits.js";
-import { withCheckout } from "../delivery/with-checkout.js";
 import { keysInTip } from "./keys-in-tip.js";
 
 /** Marks the lines that the branch has already as merged, so that a fresh clone pays for nothing twice. */
@@ -24,6 +24,6 @@ export async function findDoneLines(place: RepoContext): Promise<void> {
   const { settings, origin, landings } = run.record;
   if (done.length > 0 && settings.deliver === "branch" && settings.branch && landings === 0 && !settings.team) {
     if (origin.baseline === (await place.repo.resolve(place.remote.trackingRef(settings.branch))))
-      await withCheckout(place, () => followLocally(place, origin.baseline));
+      await withCheckoutLock(place, () => followLocally(place, origin.baseline));
   }
 }

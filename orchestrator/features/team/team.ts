@@ -11,7 +11,7 @@ import { type RefUpdate, type Remote, RemoteError } from "../../base/remote/remo
 import type { RepoContext } from "../../engine/context.js";
 import type { RunningSteps } from "../../engine/running-steps.js";
 import { notesPathOf } from "../../engine/steps/session-files.js";
-import { isSpent } from "../delivery/commits/spent-branch.js";
+import { isMergedBranch } from "../delivery/commits/merged-branch.js";
 import { type Claim, claimsPrefix, type Holder, readClaim, thisClone, writeClaim } from "./claim.js";
 import { findLost, forgetLandings } from "./lost-landings.js";
 import { mirror } from "./mirror.js";
@@ -200,7 +200,7 @@ export class Team {
     const passed = refs.flatMap(([, kind, name = ""]) =>
       kind === "checkpoints" && !run.record.approved.includes(name) ? name : [],
     );
-    if (this.head && this.head !== run.record.tip && !(await isSpent(repo, this.head, run.record.origin)))
+    if (this.head && this.head !== run.record.tip && !(await isMergedBranch(repo, this.head, run.record.origin)))
       await this.place.tip.adopt(this.head);
     if (passed.length > 0) run.passCheckpoints(passed);
 

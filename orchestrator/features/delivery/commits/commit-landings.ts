@@ -3,7 +3,7 @@ import { targetRef } from "../../../base/ledger/delivery-state.js";
 import type { DeliveryProblem, Landing } from "../../../base/ledger/records.js";
 import type { RepoContext } from "../../../engine/context.js";
 import { combine } from "../../../engine/landing/combine.js";
-import { UsersShare } from "../users-share.js";
+import { UserOverlap } from "../user-overlap.js";
 import { noteHookEdits, withoutHookEdits } from "./hook-edits.js";
 import { makeCommit, matchesDraft } from "./make-commit.js";
 import { commitKey, commitMessage } from "./message.js";
@@ -25,7 +25,7 @@ export async function commitLandings(
   const [first] = landings;
   const { line, merges, undoes } = first;
   const base = await withoutHookEdits(place, head, landings);
-  const share = new UsersShare(place, run.settings.deliver);
+  const share = new UserOverlap(place, run.settings.deliver);
   let tree = base;
   for (const landing of landings) {
     const { parent, commit } = landing;

@@ -3,14 +3,14 @@ import { UserError } from "../../../../briefs/common/user-error.js";
 import type { Repository } from "../../../base/git/repository.js";
 import { type CommitMode, headRef, isDelivered, targetRef } from "../../../base/ledger/delivery-state.js";
 import type { DeliveryProblem, Origin, RunRecord } from "../../../base/ledger/records.js";
+import { landingsToReplay } from "../../../base/lost-work.js";
 import type { RepoContext } from "../../../engine/context.js";
-import { checkoutObstacle } from "../held.js";
+import { checkoutObstacle } from "../checkout-problems.js";
 import { branchInUse } from "./branch-in-use.js";
 import { commitDeliveredFiles } from "./commit-delivered-files.js";
-import { landingsToReplay } from "./lost-work.js";
+import { isMergedBranch } from "./merged-branch.js";
 import { checkoutOf, moveBranch } from "./move-branch.js";
 import { replay } from "./replay.js";
-import { isSpent } from "./spent-branch.js";
 
 /** How often to start again because the user committed in the meantime. */
 export const TRIES = 5;
@@ -95,7 +95,9 @@ export async function startOfCommits(repo: Repository, record: RunRecord, mode: 
 
 /** The run began further on than this head: on the remote's copy of the branch, or on a base that has all of it. */
 async function beganPast(repo: Repository, head: string, origin: Origin): Promise<boolean> {
-  return (Boolean(origin.continues) && (await repo.isAncestor(head, origin.baseline))) || isSpent(repo, head, origin);
+  return (
+    (Boolean(origin.continues) && (await repo.isAncestor(head, origin.baseline))) || isMergedBranch(repo, head, origin)
+  );
 }
 
 /** A kill may have come between moving the branch and recording it. */

@@ -4,7 +4,7 @@ import { lockPathIn } from "../../base/storage/paths.js";
 import type { RepoContext } from "../../engine/context.js";
 
 /** Only one run at a time reads or writes a checkout for delivery. */
-export function withCheckout<Result>(
+export function withCheckoutLock<Result>(
   place: RepoContext,
   work: () => Promise<Result>,
   signal?: AbortSignal,

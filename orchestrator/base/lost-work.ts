@@ -1,27 +1,29 @@
-// People rewrite delivered branches. A reset takes work off; a rebase, a squash or a new message does not.
+// Finds delivered work that a branch no longer has. A reset takes work off; a rebase, a squash or a new message does not.
 
-import { currentBranch } from "../../../base/git/checkout.js";
-import { fileEdits } from "../../../base/git/file-edits.js";
-import { merge } from "../../../base/git/merge.js";
-import type { Repository } from "../../../base/git/repository.js";
-import { type CommitMode, headRef } from "../../../base/ledger/delivery-state.js";
-import type { Landing, RunRecord } from "../../../base/ledger/records.js";
-import type { RunLedger } from "../../../base/ledger/run-ledger.js";
-import { trailerOf, trailersBy } from "../../../base/trailers.js";
-import type { RepoContext } from "../../../engine/context.js";
+import type { DeliveryMode } from "../../briefs/settings/settings.js";
+import { factsOf } from "./delivery-modes.js";
+import { currentBranch } from "./git/checkout.js";
+import { fileEdits } from "./git/file-edits.js";
+import { merge } from "./git/merge.js";
+import type { Repository } from "./git/repository.js";
+import { headRef } from "./ledger/delivery-state.js";
+import type { Landing, RunRecord } from "./ledger/records.js";
+import type { RunLedger } from "./ledger/run-ledger.js";
+import type { RunState } from "./ledger/run-state.js";
+import { trailerOf, trailersBy } from "./trailers.js";
 
 /** Marks the run as not delivered if its branch has lost work, so that the next delivery brings that back. */
-export async function noticeLostWork({ run, repo }: RepoContext): Promise<void> {
+export async function noticeLostWork({ run, repo }: { run: RunState; repo: Repository }): Promise<void> {
   const { deliver: mode } = run.settings;
   const delivered = run.record.delivered[mode];
   if (!delivered || delivered.isIncomplete || (await lostWork(repo, run.ledger, run.record)).length === 0) return;
   run.update({ delivered: { ...run.record.delivered, [mode]: { ...delivered, isIncomplete: true } } });
 }
 
-/** The landings that were delivered in the run's own way, and that the branch no longer has. */
+/** The landings that were delivered in the run's current mode, and that the branch no longer has. */
 export async function lostWork(repo: Repository, ledger: RunLedger, record: RunRecord): Promise<Landing[]> {
   const { deliver: mode, team } = record.settings;
-  if (mode === "files" || team || !record.delivered[mode]) return [];
+  if (!factsOf(mode).makesCommits || team || !record.delivered[mode]) return [];
   const ref = headRef(record, mode);
   // Commits on a detached HEAD are not lost by checking out a branch.
   const head = ref === "HEAD" && (await currentBranch(repo)) ? undefined : await repo.resolve(ref);
@@ -32,7 +34,7 @@ export async function lostWork(repo: Repository, ledger: RunLedger, record: RunR
 export async function landingsToReplay(
   repo: Repository,
   ledger: RunLedger,
-  mode: CommitMode,
+  mode: DeliveryMode,
   { start, covered }: { start: string; covered: number },
 ): Promise<Landing[]> {
   const lost = await missingFrom(repo, ledger, ledger.record(), mode, start);
@@ -51,14 +53,14 @@ async function missingFrom(
   repo: Repository,
   ledger: RunLedger,
   { id, origin, delivered }: RunRecord,
-  mode: CommitMode,
+  mode: DeliveryMode,
   head: string,
 ): Promise<Landing[]> {
   const last = delivered[mode];
   const isIn = async (later: string): Promise<boolean> =>
     !last || last.commit === later || repo.isAncestor(last.commit, later, { mayBeMissing: true });
   // A branch of the run's own is the user's to reuse once they have merged it.
-  if ((await isIn(head)) || (mode !== "commit" && origin.branch && (await isIn(origin.branch)))) return [];
+  if ((await isIn(head)) || (factsOf(mode).hasOwnBranch && origin.branch && (await isIn(origin.branch)))) return [];
 
   const landings = ledger.landings().slice(0, last?.landings);
   const trailers = await trailersBy(repo, id, head, origin.commit);
@@ -95,7 +97,10 @@ async function countSquashed(repo: Repository, landings: Landing[], tree: string
   return 0;
 }
 
-/** Work that a person has edited conflicts with its first form, as does other work in its place. Its rows tell which. */
+/**
+ * Whether a tree has at least half of the rows that a landing added. A landing conflicts both with a person's edit of it
+ * and with other work in its place, and this tells the two apart.
+ */
 async function hasMostRows(repo: Repository, tree: string, { parent, commit }: Landing): Promise<boolean> {
   let balance = 0;
   for await (const { path, added } of fileEdits(repo, await repo.changes(parent, commit))) {

@@ -25,7 +25,7 @@ export interface DeliveredMerge {
  * The part of a landing's change that the user had made too, so that delivery did not write it, and an undo must
  * leave it. It is stored as a pinned commit, whose difference from its parent is that part.
  */
-export class UsersShare {
+export class UserOverlap {
   private all: Landing[] | undefined;
 
   constructor(

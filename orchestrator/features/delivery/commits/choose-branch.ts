@@ -12,7 +12,7 @@ import { Remote, RemoteError } from "../../../base/remote/remote.js";
 import { ledgerFolder } from "../../../base/storage/paths.js";
 import { isDeliveredCommit, keysIn } from "../../../base/trailers.js";
 import { Branches } from "./branch-name.js";
-import { pastSpentBranch } from "./spent-branch.js";
+import { pastMergedBranch } from "./merged-branch.js";
 
 const RUN_BRANCH = /(?:^|\/)autobuild[/-]([a-z0-9-]+-[0-9a-f]{4})$/;
 /** Each one that is looked at costs a `git log`. */
@@ -27,7 +27,7 @@ export interface Naming {
 }
 
 /** With `pr`, a team or a front, every clone must arrive at the same base and branch without being told. */
-export async function withSharedDefaults(
+export async function withBaseAndBranch(
   repo: Repository,
   settings: Settings,
   naming: Naming,
@@ -104,7 +104,7 @@ export async function continueBranch(repo: Repository, start: Start, plan: Plan)
     const found = wanted.filter((key) => keys.has(key));
     const isOurs = found.length > 0 || team !== undefined;
     if (!settings.branch && !(isOurs && (await carriesOn(repo, head, origin.baseline, found)))) continue;
-    const commit = (await pastSpentBranch(repo, head, origin)) ?? (isOurs ? head : origin.baseline);
+    const commit = (await pastMergedBranch(repo, head, origin)) ?? (isOurs ? head : origin.baseline);
     const continues = commit === head && head !== origin.baseline ? branch : undefined;
     return { origin: { ...origin, commit, baseline: commit, continues }, settings: { ...settings, branch } };
   }

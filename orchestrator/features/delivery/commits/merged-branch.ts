@@ -8,7 +8,7 @@ import { plainCommit } from "./make-commit.js";
 import { subjectFor } from "./subject.js";
 
 /** If the base has all of a branch's work: a commit with the base's files, to which the branch can move forward. */
-export async function pastSpentBranch(
+export async function pastMergedBranch(
   repo: Repository,
   head: string,
   { baseline, name }: Origin,
@@ -27,7 +27,7 @@ export async function pastSpentBranch(
 }
 
 /** Whether `head` is the spent branch that a run began past, and so nothing to build on. */
-export async function isSpent(repo: Repository, head: string, { baseline, name }: Origin): Promise<boolean> {
+export async function isMergedBranch(repo: Repository, head: string, { baseline, name }: Origin): Promise<boolean> {
   if (head === baseline || !(await isDeliveredCommit(repo, head))) return false;
   if (head === (await repo.resolve(`${baseline}^2`))) return true;
   const isIn = (later: string): Promise<boolean> => repo.isAncestor(head, later, { mayBeMissing: true });

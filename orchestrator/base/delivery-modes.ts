@@ -1,0 +1,52 @@
+// What there is to know about each delivery mode without loading the code that delivers.
+
+import type { DeliveryMode, Settings } from "../../briefs/settings/settings.js";
+
+interface ModeFacts {
+  /** Otherwise the work is written into the working files, uncommitted. */
+  makesCommits: boolean;
+  /** Otherwise the work goes into the user's checkout. */
+  hasOwnBranch: boolean;
+  /** The branch is pushed, and gets a pull request. */
+  pushes: boolean;
+  /** Where the work goes, as a phrase. `remote` is a team's. */
+  describe(branch: string, remote: string | undefined): string;
+}
+
+const MODES: Record<DeliveryMode, ModeFacts> = {
+  files: { makesCommits: false, hasOwnBranch: false, pushes: false, describe: () => "your working files, uncommitted" },
+  commit: { makesCommits: true, hasOwnBranch: false, pushes: false, describe: (branch) => `commits on ${branch}` },
+  branch: {
+    makesCommits: true,
+    hasOwnBranch: true,
+    pushes: false,
+    describe: (branch, remote) => `the branch ${branch}${remote ? `, on ${remote}` : ""}`,
+  },
+  pr: { makesCommits: true, hasOwnBranch: true, pushes: true, describe: (branch) => `a pull request from ${branch}` },
+};
+
+export const DELIVERY_MODES = Object.keys(MODES) as DeliveryMode[];
+
+export function factsOf(mode: DeliveryMode): ModeFacts {
+  return MODES[mode];
+}
+
+/** The facts about the mode that these settings name. */
+export function modeOf({ deliver }: Pick<Settings, "deliver">): ModeFacts {
+  return MODES[deliver];
+}
+
+/** Whether the run's branch is on a remote, because of its mode or because a team shares it. */
+export function isPushed(settings: Settings): boolean {
+  return modeOf(settings).pushes || settings.team !== undefined;
+}
+
+/** Whether the run has a branch of its own that stays in this repository. */
+export function hasLocalBranch(settings: Settings): boolean {
+  return modeOf(settings).hasOwnBranch && !isPushed(settings);
+}
+
+/** The mode that `deliver --branch NAME` means when it names none. */
+export function modeForNamedBranch(settings: Settings): DeliveryMode {
+  return modeOf(settings).hasOwnBranch ? settings.deliver : "branch";
+}
