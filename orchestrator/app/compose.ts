@@ -7,7 +7,6 @@ import { findCopies } from "../base/git/ignored-files.js";
 import type { Repository } from "../base/git/repository.js";
 import { remoteOf } from "../base/ledger/delivery-state.js";
 import type { Intent } from "../base/ledger/intent.js";
-import { issueLabelOf } from "../base/ledger/issue-source.js";
 import type { Ledger } from "../base/ledger/ledger.js";
 import { placesOf } from "../base/ledger/places.js";
 import type { RunState } from "../base/ledger/run-state.js";
@@ -20,7 +19,7 @@ import type { RepoContext, RunContext } from "../engine/context.js";
 import { Gates } from "../engine/gates/gates.js";
 import { TipHealth } from "../engine/gates/tip-health.js";
 import { Limits } from "../engine/limits.js";
-import type { Sharing, Watcher } from "../engine/ports.js";
+import type { Hosts, Sharing, Tracker, Watcher } from "../engine/ports.js";
 import { RunningSteps } from "../engine/running-steps.js";
 import { Tip } from "../engine/tip.js";
 import { Tripwire } from "../engine/tripwire.js";
@@ -38,6 +37,15 @@ import type { SlotConfig } from "../work/worktrees/slot-config.js";
 
 const OTHER_RUNS_MS = 5_000;
 const BOARD_FILES_MS = 5_000;
+
+const TRACKERS: Record<string, () => Promise<Tracker>> = {
+  github: async () => (await import("../features/hosts/github/tracker.js")).githubTracker,
+};
+
+export const hosts: Hosts = {
+  forge: async (...where) => (await import("../features/hosts/github/forge.js")).openGitHubForge(...where),
+  tracker: (name = "github") => TRACKERS[name]?.() ?? Promise.reject(new Error(`There is no tracker "${name}".`)),
+};
 
 /** Puts together all that a controller of this run works with. */
 export async function composeRun(
@@ -116,7 +124,7 @@ export async function chooseWatchers(context: RunContext, reload: Intent["reload
     isDue: ({ isBusy }) => Boolean(run.record.isIdle) && !isBusy && owesLastCheck(repos),
     look: (signal) => delivery.checkDelivered(signal),
   });
-  if (hasPullRequest(repos) || issueLabelOf(run.record.planPath) !== undefined)
+  if (hasPullRequest(repos) || run.record.source.kind === "tracker")
     watchers.push(new (await import("../features/hosts/github/watch.js")).GitHubWatch(context, reload));
   return watchers;
 }

@@ -11,6 +11,7 @@ import type { Ledgers } from "../base/ledger/ledger.js";
 import { Ledger } from "../base/ledger/ledger.js";
 import { followMove, ownRuns } from "../base/ledger/own-runs.js";
 import type { RunRecord, StoredLine } from "../base/ledger/records.js";
+import { planPathOf } from "../base/ledger/source.js";
 import { isLocked } from "../base/storage/lock.js";
 import type { PlanOutline } from "../views/plan-outline.js";
 import type { PlanDraft } from "./plan-files/keep-plan.js";
@@ -96,7 +97,7 @@ export class Project {
     const repo = named ? await this.repoOf(named) : this.repo;
     if (this.options.forAgent) {
       const { refuseEscalation } = await import("./plan-files/escalation.js");
-      await refuseEscalation(options.plan ?? named?.planPath, options.settings, named?.planSettings);
+      await refuseEscalation(options.plan ?? planPathOf(named?.source), options.settings, named?.planSettings);
     }
     const intent = await prepareRun(repo, this.ledgers, options, named);
     if (!intent.isResumed) await pinOrigins(repo, this.ledgers.open().of(intent.id).record());

@@ -9,10 +9,10 @@ import { isDelegated, refuseIfDelegated } from "../base/delegation.js";
 import type { Repository } from "../base/git/repository.js";
 import { type EventOptions, type StoredEvent, streamEvents } from "../base/ledger/event-stream.js";
 import type { Intent } from "../base/ledger/intent.js";
-import { issueLabelOf } from "../base/ledger/issue-source.js";
 import type { Ledger } from "../base/ledger/ledger.js";
 import type { Request, RequestResult } from "../base/ledger/records.js";
 import type { RunLedger } from "../base/ledger/run-ledger.js";
+import { onlyJudges } from "../base/ledger/source.js";
 import { isLocked, POLL_MS, withLocks } from "../base/storage/lock.js";
 import type { Preview } from "../features/delivery/preview.js";
 import { lookAtBranches } from "../views/branch-fate.js";
@@ -162,18 +162,18 @@ export class Run {
    */
   async editPlan(edits: LineEdit[] = [], watch?: Watch): Promise<RequestResult> {
     refuseIfDelegated("change a plan");
-    const { planPath } = this.rows.record();
-    if (planPath === undefined) {
+    const { source } = this.rows.record();
+    if (source.kind === "goal" || source.kind === "review") {
       const fix = "Use tell to add to its one line, or start a plan.";
       throw new UserError({ code: "no-plan", problem: `The run ${this.id} is a one-shot, and has no plan.`, fix });
     }
-    if (issueLabelOf(planPath) !== undefined) {
+    if (source.kind === "tracker") {
       const fix = "Edit the issues, or label more, then run it again.";
       throw new UserError({ code: "no-plan", problem: `The run ${this.id} takes its lines from issues.`, fix });
     }
     const { editPlan } = await import("./plan-files/edit-plan.js");
     const edit = async (): Promise<RequestResult> => {
-      const plan = (await editPlan(planPath, edits, () => this.resume())).parts.intent?.plan;
+      const plan = (await editPlan(source.path, edits, () => this.resume())).parts.intent?.plan;
       // What was read at the start would take the edit back.
       delete this.parts.intent;
       return plan ? this.ask({ type: "replan", plan }, watch) : { isDriven: this.isLive };
@@ -233,7 +233,7 @@ export class Run {
 
   /** Steers a running line, answers its question, or reopens it. Unless the answer `isDriven`, call `drive` next. */
   async tell(line: string | undefined, text: string, watch?: Watch): Promise<RequestResult> {
-    if (this.rows.record().review?.fix === false) {
+    if (onlyJudges(this.rows.record().source)) {
       const fix = "To have an agent mend what it found: autobuild review --fix";
       throw new UserError({ code: "refused", problem: `The run ${this.id} is a review, and has no builder.`, fix });
     }

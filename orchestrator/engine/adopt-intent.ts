@@ -19,6 +19,6 @@ export function adoptIntent(run: RunState, { plan, record, repos, notify }: Inte
     for (const [id, { state, setbacks }] of hasNewChecks ? run.lines : []) {
       if (state === "failed" && setbacks.at(-1)?.kind === "gate") run.send(id, { type: "retry" });
     }
-    markUsed(run.ledger, record);
+    markUsed(run.ledger, run.record.source);
   });
 }

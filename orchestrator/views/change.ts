@@ -33,8 +33,9 @@ export async function changeOf(
 }
 
 /** A review that fixes nothing has only the person's own work to show. */
-function openWork({ review }: RunRecord, line: Line): Work | undefined {
-  return review?.fix === false ? line.work && { ...line.work, baseline: review.base } : unmergedWork(line);
+function openWork({ source }: RunRecord, line: Line): Work | undefined {
+  if (source.kind === "review" && !source.fix) return line.work && { ...line.work, baseline: source.base };
+  return unmergedWork(line);
 }
 
 function mergedRanges(ledger: RunLedger, id: string | undefined): [from: string, to: string][] {

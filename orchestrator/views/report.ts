@@ -2,6 +2,7 @@ import { describeFinding } from "../../briefs/roles/setbacks.js";
 import { placesOf } from "../base/ledger/places.js";
 import type { RunEvent, RunRecord } from "../base/ledger/records.js";
 import type { RunLedger } from "../base/ledger/run-ledger.js";
+import { onlyJudges } from "../base/ledger/source.js";
 import { assurance } from "./assurance.js";
 import type { BranchFate } from "./branch-fate.js";
 import type { Cost } from "./cost.js";
@@ -72,7 +73,7 @@ export function readReport(
     specs: stored.map(({ spec }) => spec),
     milestones: record.plan.milestones.map(({ id }) => id),
     selector,
-    onlyJudges: record.review?.fix === false,
+    onlyJudges: onlyJudges(record.source),
   });
   return {
     run,

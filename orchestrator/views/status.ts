@@ -13,10 +13,10 @@ import {
   stillMarked,
   targetRef,
 } from "../base/ledger/delivery-state.js";
-import { issueLabelOf } from "../base/ledger/issue-source.js";
 import { placesOf } from "../base/ledger/places.js";
 import type { DeliveryProblem, RunRecord, SessionRecord, StoredLine } from "../base/ledger/records.js";
 import type { RunLedger } from "../base/ledger/run-ledger.js";
+import { onlyJudges, planNameOf, planPathOf } from "../base/ledger/source.js";
 import type { BranchFate } from "./branch-fate.js";
 import { type Cost, costOf } from "./cost.js";
 import { destinationOf } from "./destination.js";
@@ -96,7 +96,7 @@ export function readStatus(
   const status: Omit<RunStatus, "next"> = {
     run: record.id,
     goal: record.plan.goal,
-    plan: record.planPath ?? null,
+    plan: planNameOf(record.source) ?? null,
     front: record.front ?? null,
     tip: record.tip,
     repos: Object.fromEntries(
@@ -127,7 +127,7 @@ export function readStatus(
       ...new Set(events.flatMap((event) => (event.type === "notice" && event.level === "warning" ? event.text : []))),
     ],
   };
-  if (record.review?.fix === false) return { ...status, next: afterReview(status, record.origin) };
+  if (onlyJudges(record.source)) return { ...status, next: afterReview(status, record.origin) };
   const isStalled = ({ spec, line }: StoredLine): boolean =>
     !isSettled(line) &&
     !["blocked", "failed", "claimed"].includes(line.state) &&
@@ -153,12 +153,12 @@ export function readStatus(
 
 /** A run with a branch of its own takes in only commits on that branch, so a fix to its base needs a new run. */
 function planToRestart(record: RunRecord, lines: StoredLine[]): string | undefined {
-  const { planPath, settings, landings, front, redBaseline } = record;
+  const { source, settings, landings, front, redBaseline } = record;
   if (!["branch", "pr"].includes(settings.deliver) || landings > 0 || settings.team || front) return undefined;
   const isBroken =
     redBaseline?.isMended === false ||
     lines.some(({ line }) => line.block?.code === "setup" || line.setbacks.at(-1)?.isSetup);
-  return isBroken && planPath && issueLabelOf(planPath) === undefined ? planPath : undefined;
+  return isBroken ? planPathOf(source) : undefined;
 }
 
 /** Waits that running the same command again can end. */

@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { together } from "../../../briefs/common/together.js";
 import type { Settings } from "../../../briefs/settings/settings.js";
 import type { Intent } from "../../base/ledger/intent.js";
+import { onlyJudges } from "../../base/ledger/source.js";
 import { retryRemote } from "../../base/remote/retry-remote.js";
 import { changePlan } from "../../engine/change-plan.js";
 import type { RepoContext, RunContext } from "../../engine/context.js";
@@ -67,7 +68,7 @@ async function announce({ run, repos: all }: RunContext, { detected }: Intent): 
     gates: commands((own) => own.verify.map((gate) => gate.run)),
     setup: commands((own) => own.setup.map((step) => step.run)),
     detected,
-    destination: record.review?.fix === false ? "" : destinationOf(record),
+    destination: onlyJudges(record.source) ? "" : destinationOf(record),
   });
 }
 
@@ -97,7 +98,7 @@ async function driveLines(context: RunContext, controller: Controller, { reload 
   };
   const driven = driveOn();
   // Baselines are gated beside the first sessions, and only for their sake.
-  const gated = (controller.isBusy || reload) && !run.record.review ? repos : [];
+  const gated = (controller.isBusy || reload) && run.record.source.kind !== "review" ? repos : [];
   const baselines = gated.map(({ health }) =>
     health.checkBaseline(idle.signal).catch((error: unknown) => idle.signal.aborted || controller.fail(error)),
   );

@@ -9,8 +9,8 @@ import { locatePlan, readPlan, realPlanPath } from "../../../briefs/read-plan.js
 import type { SettingsLayer } from "../../../briefs/settings/settings-schema.js";
 import { RootFiles } from "../../base/detection/root-files.js";
 import type { Repository } from "../../base/git/repository.js";
-import { issueLabelOf } from "../../base/ledger/issue-source.js";
 import type { RunRecord } from "../../base/ledger/records.js";
+import { hasPlan, isSamePlan, planPathOf, type Source, type TrackerSource } from "../../base/ledger/source.js";
 import { valuesToCopy } from "../../base/secrets/copied-values.js";
 import type { NamedValue } from "../../base/secrets/named-values.js";
 import { planToKeep, wordsToKeep } from "../../base/secrets/words.js";
@@ -18,15 +18,17 @@ import { worktreeIncludes } from "../../base/settings/defaults.js";
 import { type Layers, mergeLayers } from "../../base/settings/layers.js";
 import type { StartOptions } from "./start-options.js";
 
+/** What a command asks to have built. */
 export interface Asked extends Partial<Pick<ReadPlan, "warnings" | "resume">> {
+  source: Source;
+  /** Unset when a resumed run goes on with its stored lines. */
   plan?: Plan | undefined;
-  planPath?: string | undefined;
   planSettings: SettingsLayer;
 }
 
 export async function readAsked(repo: Repository, options: StartOptions, named: RunRecord | undefined): Promise<Asked> {
   const { goal, plan: file } = options;
-  const label = labelAsked(options, named);
+  const issues = await issuesAsked(options, named?.source);
   const copiedUnder = (plan?: Layers["plan"]): Promise<NamedValue[]> => {
     const { copy } = mergeLayers({
       root: repo.root,
@@ -36,11 +38,13 @@ export async function readAsked(repo: Repository, options: StartOptions, named: 
     });
     return valuesToCopy(repo, copy ?? worktreeIncludes(new RootFiles(repo.root)));
   };
-  if (label !== undefined) {
-    const { readLabelled } = await import("../../features/hosts/github/issues.js");
-    return planToKeep(await readLabelled(repo, label, { ...named?.flags, ...options.settings }), await copiedUnder());
+  if (issues) {
+    const { readIssuesPlan } = await import("./issues-plan.js");
+    const whole = await readIssuesPlan(repo, issues, { ...named?.flags, ...options.settings });
+    const { settings, ...read } = await planToKeep(whole, await copiedUnder());
+    return { ...read, source: issues, planSettings: settings };
   }
-  if (named && (goal !== undefined ? goal.trim() !== named.plan.goal : file !== undefined && !named.planPath)) {
+  if (named && (goal !== undefined ? goal.trim() !== named.plan.goal : file !== undefined && !hasPlan(named.source))) {
     throw new UserError({
       code: "other-run",
       problem: `The run ${named.id} has another goal.`,
@@ -48,8 +52,8 @@ export async function readAsked(repo: Repository, options: StartOptions, named: 
     });
   }
   // The goal of a review is ours, and its line is stored as it is.
-  if (named?.review) return { planSettings: {} };
-  const path = file === undefined ? named?.planPath : resolve(file);
+  if (named?.source.kind === "review") return { source: named.source, planSettings: {} };
+  const path = file === undefined ? planPathOf(named?.source) : resolve(file);
   if (path === undefined) {
     const warnings: string[] = [];
     const words = await wordsToKeep(
@@ -58,23 +62,23 @@ export async function readAsked(repo: Repository, options: StartOptions, named: 
       (text) => warnings.push(text),
       await copiedUnder(),
     );
-    return { plan: oneShotPlan(words), planSettings: {}, warnings };
+    return { source: { kind: "goal" }, plan: oneShotPlan(words), planSettings: {}, warnings };
   }
   if (file === undefined && !existsSync(locatePlan(path).file))
-    return { planPath: path, planSettings: named?.planSettings ?? {} };
+    return { source: { kind: "file", path }, planSettings: named?.planSettings ?? {} };
   const whole = await readPlan(file ?? path);
   const { settings, ...read } = await planToKeep(
     whole,
     await copiedUnder({ path: locatePlan(path).file, settings: whole.settings }),
   );
-  return { ...read, planPath: realPlanPath(path), planSettings: settings };
+  return { ...read, source: { kind: "file", path: realPlanPath(path) }, planSettings: settings };
 }
 
-/** GitHub takes a label in any case, and so must the name of its branch. */
-function labelAsked({ goal, plan, issues }: StartOptions, named: RunRecord | undefined): string | undefined {
-  const [given, known] = [issues?.trim().toLowerCase(), issueLabelOf(named?.planPath)];
-  const isOther = (goal ?? plan) !== undefined || (named !== undefined && (given ?? known) !== known);
-  if ((given ?? known) === undefined || !isOther) return given ?? known;
+/** The issues that the command names, or that the `known` source of its run does. */
+async function issuesAsked({ goal, plan, issues }: StartOptions, known?: Source): Promise<TrackerSource | undefined> {
+  const source = issues === undefined ? known : await (await import("./issues-plan.js")).issuesSource(issues);
+  if (source?.kind !== "tracker") return undefined;
+  if ((goal ?? plan) === undefined && isSamePlan(source, known ?? source)) return source;
   throw new UserError({
     code: "usage",
     problem: "A run takes its lines from one label's issues or from a plan, and from nothing else.",
@@ -82,10 +86,11 @@ function labelAsked({ goal, plan, issues }: StartOptions, named: RunRecord | und
   });
 }
 
-export function allDone({ planPath, warnings = [] }: Asked): UserError {
-  const label = issueLabelOf(planPath);
+export function allDone({ source, warnings = [] }: Asked): UserError {
   const why =
-    label === undefined ? `Every task in ${planPath} is done` : `No open issue labelled "${label}" can be taken`;
+    source.kind === "tracker"
+      ? `No open issue labelled "${source.query}" can be taken`
+      : `Every task in ${planPathOf(source)} is done`;
   return new UserError({
     code: "all-done",
     problem: [`${why}, so there is nothing to run.`, ...warnings].join("\n"),

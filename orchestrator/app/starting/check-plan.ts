@@ -4,6 +4,7 @@ import { isSettled } from "../../../machines/line.js";
 import { isEdited } from "../../../machines/plan-change.js";
 import type { Repository } from "../../base/git/repository.js";
 import type { Ledger } from "../../base/ledger/ledger.js";
+import { planPathOf } from "../../base/ledger/source.js";
 import { planToKeep, refuseKeysInCommands } from "../../base/secrets/words.js";
 import { loadSettings } from "../../base/settings/load.js";
 import { outlinePlan, type PlanOutline } from "../../views/plan-outline.js";
@@ -23,7 +24,7 @@ export async function checkPlan(file: string, repo: Repository, ledger: Ledger |
   const latestOfFronts = new Map(
     ledger
       ?.runs(repo.root)
-      .filter(({ planPath }) => planPath === path)
+      .filter(({ source }) => planPathOf(source) === path)
       .reverse()
       .map((run) => [run.front, run]),
   );

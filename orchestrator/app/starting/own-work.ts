@@ -6,6 +6,7 @@ import { currentBranch } from "../../base/git/checkout.js";
 import { branchName } from "../../base/git/refs.js";
 import type { Repository } from "../../base/git/repository.js";
 import type { Origin } from "../../base/ledger/records.js";
+import type { Source } from "../../base/ledger/source.js";
 import { findOrigin } from "./origin.js";
 
 const MAIN_BRANCHES = ["refs/remotes/origin/HEAD", "refs/heads/main", "refs/heads/master"];
@@ -23,12 +24,12 @@ export interface ReviewOptions {
 export interface OwnWork {
   plan: Plan;
   origin: Origin;
-  base: string;
+  source: Source;
   /** Where fixes go. */
   settings: SettingsLayer;
 }
 
-export async function findOwnWork(repo: Repository, { ref, base: named }: ReviewOptions): Promise<OwnWork> {
+export async function findOwnWork(repo: Repository, { ref, base: named, fix }: ReviewOptions): Promise<OwnWork> {
   const branch = await currentBranch(repo);
   const isCheckout = ref === undefined || ref === "HEAD" || ref === branch || `refs/heads/${ref}` === branch;
   if (!isCheckout && !(await repo.resolve(`${ref}^{commit}`))) {
@@ -61,7 +62,7 @@ export async function findOwnWork(repo: Repository, { ref, base: named }: Review
   return {
     plan,
     origin,
-    base,
+    source: { kind: "review", base, fix: Boolean(fix) },
     settings: isCheckout
       ? { deliver: "files" }
       : { deliver: "branch", ...(isLocalBranch && { branch: branchName(ref) }) },

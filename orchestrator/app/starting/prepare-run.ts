@@ -11,6 +11,7 @@ import { type Intent, markUsed } from "../../base/ledger/intent.js";
 import type { Ledger, Ledgers } from "../../base/ledger/ledger.js";
 import { worktreeOf } from "../../base/ledger/own-runs.js";
 import type { Place, RunRecord } from "../../base/ledger/records.js";
+import { hasPlan, onlyJudges, planNameOf, type Source } from "../../base/ledger/source.js";
 import { refuseKeysInCommands } from "../../base/secrets/words.js";
 import { confirmDetected } from "../../base/settings/confirm.js";
 import { loadSettings } from "../../base/settings/load.js";
@@ -36,7 +37,9 @@ export async function prepareRun(
   named?: RunRecord,
 ): Promise<Intent> {
   const own = options.review && (await findOwnWork(repo, options.review));
-  const asked: Asked = own ? { plan: own.plan, planSettings: {} } : await readAsked(repo, options, named);
+  const asked: Asked = own
+    ? { source: own.source, plan: own.plan, planSettings: {} }
+    : await readAsked(repo, options, named);
   const find = (ledger: Ledger | undefined): RunRecord | undefined =>
     options.fresh || own ? undefined : (named ?? (ledger && findResumable(ledger, repo.root, asked, options.front)));
   const resumed = find(ledgers.existing());
@@ -44,9 +47,9 @@ export async function prepareRun(
   const known = resumed && asked.resume && ledgers.open().of(resumed.id).lines();
   if (known) asked.plan = asked.resume?.(known.map(({ spec }) => spec));
 
-  const review = own ? { base: own.base, fix: Boolean(options.review?.fix) } : resumed?.review;
   const { kept: flags, now } = flagsFor(options, { ...(resumed ?? named)?.flags, ...own?.settings });
-  const { planPath } = asked;
+  const { source } = asked;
+  const planName = planNameOf(source);
   // Where the plan's file has gone, these are the stored settings, whose `notify` is only a digest.
   const { notify: _, ...withoutNotify } = asked.planSettings;
   const planLayer = asked.plan ? asked.planSettings : withoutNotify;
@@ -55,20 +58,20 @@ export async function prepareRun(
   const loadedRepos = await loadRepos(repo, (root, own) => {
     const loaded = loadSettings({
       root,
-      plan: planPath === undefined ? undefined : { path: locatePlan(planPath).file, settings: planLayer },
+      plan: planName === undefined ? undefined : { path: locatePlan(planName).file, settings: planLayer },
       flags: { ...own, ...now },
       env: process.env,
       defaultRunner: () => defaultRunner(process.env as Record<string, string>),
     });
     return now.branch ? loaded : { ...loaded, settings: withFrontBranch(loaded.settings, front) };
   });
-  const role = review && !review.fix && own ? "review" : options.role;
+  const role = own && onlyJudges(source) ? "review" : options.role;
   const plan = asked.plan
     ? withReposResolved(ownPart(asked.plan, front), loadedRepos)
     : resumed
       ? undefined
-      : missingPlan(planPath);
-  const given = fitted(loadedRepos.home.loaded.settings, now, review, planPath !== undefined);
+      : missingPlan(planName);
+  const given = fitted(loadedRepos.home.loaded.settings, now, source);
   new Agents(repo.root, () => given).cast(plan?.lines ?? [], role);
   refuseUngatedMutations(plan, (spec) => loadedRepos.others.get(spec.repo ?? "")?.loaded.settings ?? given);
   checkMilestone(options.milestone, plan ?? resumed?.plan);
@@ -82,7 +85,7 @@ export async function prepareRun(
     asked.plan?.lines ?? [],
   );
 
-  const beginning = { naming: { source: planPath, front }, plan: planPath && !options.fresh ? plan : undefined };
+  const beginning = { naming: { source: planName, front }, plan: planName && !options.fresh ? plan : undefined };
   const home = await openPlace(repo, given, resumed, { ...beginning, origin: own?.origin });
   const repos: Record<string, Place> = {};
   for (const [name, each] of loadedRepos.others)
@@ -103,7 +106,7 @@ export async function prepareRun(
     pauses: {},
     deadline: settings.until === undefined ? undefined : deadlineOf(settings.until, Date.now()),
   };
-  const record = { flags, yes, settings, planSettings, milestone: options.milestone, role, review, brakes };
+  const record = { flags, yes, settings, planSettings, milestone: options.milestone, role, brakes };
   const detected = all.flatMap(({ loaded }) => [...loaded.detected.setup, ...loaded.detected.verify]);
   const { notify } = loadedRepos.home.loaded;
   const intent = { plan, record, repos, notify, detected, warnings: asked.warnings ?? [] };
@@ -113,7 +116,7 @@ export async function prepareRun(
     // The same command, typed twice at once, is still one run.
     const rival = find(ledger);
     if (rival) return { ...intent, id: rival.id, isResumed: true };
-    const name = planPath && basename(planPath, extname(planPath));
+    const name = planName && basename(planName, extname(planName));
     const id = newRunId(ledger, front ?? (name && name !== "plan" ? name : plan.goal));
     const { lines, ...rest } = plan;
     const progress = { lessons: [], approved: [], arrived: [], isFresh: Boolean(options.fresh) };
@@ -123,7 +126,7 @@ export async function prepareRun(
       ...home,
       repos,
       front,
-      planPath,
+      source,
       worktree: worktreeOf(repo),
       createdAt: Date.now(),
       plan: rest,
@@ -134,18 +137,18 @@ export async function prepareRun(
     const line: Line = own ? { ...newLine(), next: "verify", work } : newLine();
     const { specs } = applyPlanChange([], { origin: { kind: "source" }, lines });
     run.saveLines(specs.map((spec) => ({ spec, line })));
-    markUsed(run, record);
+    markUsed(run, source);
     return { ...intent, id, isResumed: false };
   });
 }
 
 /** The settings, as far as this kind of run can use them. */
-function fitted(settings: Settings, flags: SettingsLayer, review: RunRecord["review"], hasPlan: boolean): Settings {
+function fitted(settings: Settings, flags: SettingsLayer, source: Source): Settings {
   const { team: _, ...alone } = settings;
-  if (!review) return hasPlan ? settings : alone;
+  if (source.kind !== "review") return hasPlan(source) ? settings : alone;
   // Whoever asks for a review wants one, whatever their runs go without. With no attempts, the first fault is the result.
   const rigor = !flags.rigor && settings.rigor === "express" ? "standard" : settings.rigor;
-  return { ...alone, rigor, attempts: review.fix ? settings.attempts : 0 };
+  return { ...alone, rigor, attempts: source.fix ? settings.attempts : 0 };
 }
 
 /** The flags to remember, and those that hold now. Under `--role review`, `--runner` names the reviewer, for this once. */

@@ -1,17 +1,17 @@
 import { UserError } from "../../../briefs/common/user-error.js";
 import { isSettled } from "../../../machines/line.js";
 import { isAllDelivered } from "../../base/ledger/delivery-state.js";
-import { issueLabelOf } from "../../base/ledger/issue-source.js";
 import type { Ledger } from "../../base/ledger/ledger.js";
 import { ownRuns } from "../../base/ledger/own-runs.js";
 import type { RunRecord } from "../../base/ledger/records.js";
+import { isSamePlan } from "../../base/ledger/source.js";
 import { lacksGreenFiles } from "../../views/last-check.js";
 import type { Asked } from "./asked.js";
 
 export function findResumable(
   ledger: Ledger,
   checkout: string,
-  { plan, planPath }: Asked,
+  { plan, source }: Asked,
   front: string | undefined,
 ): RunRecord | undefined {
   const isFinished = (record: RunRecord): boolean =>
@@ -21,15 +21,13 @@ export function findResumable(
       .of(record.id)
       .lines()
       .every(({ line }) => isSettled(line));
-  if (planPath === undefined) {
-    const oneShots = ownRuns(ledger.runs(), checkout).filter(
-      (record) => record.planPath === undefined && !record.review,
-    );
+  if (source.kind === "goal") {
+    const oneShots = ownRuns(ledger.runs(), checkout).filter((record) => record.source.kind === "goal");
     return oneShots.find((record) => record.plan.goal === plan?.goal && !isFinished(record));
   }
 
-  const latest = ledger.runs(checkout).find((record) => record.planPath === planPath && record.front === front);
-  if (latest && plan && issueLabelOf(planPath) !== undefined && isAllDelivered(latest)) {
+  const latest = ledger.runs(checkout).find((record) => isSamePlan(record.source, source) && record.front === front);
+  if (latest && plan && source.kind === "tracker" && isAllDelivered(latest)) {
     // Once the issues that it merged are all closed, its pull request is in, and the next ones start from the base.
     const merged = ledger
       .of(latest.id)

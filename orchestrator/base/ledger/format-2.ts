@@ -18,6 +18,12 @@ interface StoredPlace {
   repos?: Record<string, StoredPlace>;
 }
 
+interface StoredRun extends StoredPlace {
+  source?: object;
+  planPath?: string | undefined;
+  review?: { base: string; fix: boolean } | undefined;
+}
+
 interface StoredLine {
   state: string;
   words: unknown[];
@@ -40,7 +46,8 @@ export const FORMAT_2_TABLES = `
   CREATE TABLE IF NOT EXISTS old_refs (run TEXT PRIMARY KEY) WITHOUT ROWID;`;
 
 export function rewriteForFormat2(db: Sqlite): void {
-  rewrite<StoredPlace>(db, "runs", (record) => {
+  rewrite<StoredRun>(db, "runs", (record) => {
+    withSource(record);
     for (const { settings } of [record, ...Object.values(record.repos ?? {})]) {
       settings.setup = settings.setup.map((run) => (typeof run === "string" ? { run } : run));
       if (JSON.stringify(settings.keep) === DEFAULT_KEEP) delete settings.keep;
@@ -61,8 +68,22 @@ export function rewriteForFormat2(db: Sqlite): void {
   db.exec("DELETE FROM passes WHERE NOT flaky");
   db.exec("INSERT INTO old_refs SELECT id FROM runs");
   // An earlier release reads the format only when it opens the ledger, and its page or MCP server may have it open.
-  db.exec(`CREATE TRIGGER refuse_format_1 BEFORE INSERT ON runs WHEN json_type(NEW.data, '$.settings.setup[0]') = 'text'
+  db.exec(`CREATE TRIGGER refuse_format_1 BEFORE INSERT ON runs
+    WHEN json_type(NEW.data, '$.settings.setup[0]') = 'text' OR json_type(NEW.data, '$.source') IS NULL
     BEGIN SELECT RAISE(ABORT, 'A newer autobuild has upgraded the ledger. Start this program again.'); END`);
+}
+
+/** Readers call it too, since rows keep format 1 for as long as a controller of the earlier release is live. */
+export function withSource<Run extends Omit<StoredRun, keyof StoredPlace>>(record: Run): Run {
+  if (record.source) return record;
+  const { planPath: path, review } = record;
+  const query = /^issues:(.*)/s.exec(path ?? "")?.[1];
+  if (review) record.source = { kind: "review", ...review };
+  else if (query !== undefined) record.source = { kind: "tracker", tracker: "github", query };
+  else record.source = path === undefined ? { kind: "goal" } : { kind: "file", path };
+  delete record.planPath;
+  delete record.review;
+  return record;
 }
 
 /** The notices that code acts on are known by the wording that they had then. */

@@ -1,6 +1,7 @@
 import type { Plan } from "../../../briefs/plans/plan.js";
 import type { Place, RunRecord } from "./records.js";
 import type { RunLedger } from "./run-ledger.js";
+import { onlyJudges, type Source } from "./source.js";
 
 /** What a controller takes up when it gets the run's lock. */
 export interface Intent {
@@ -8,7 +9,7 @@ export interface Intent {
   isResumed: boolean;
   /** Unset when the plan's file is gone, and the stored lines go on as they are. */
   plan?: Plan | undefined;
-  record: Pick<RunRecord, "flags" | "yes" | "settings" | "planSettings" | "milestone" | "role" | "review" | "brakes">;
+  record: Pick<RunRecord, "flags" | "yes" | "settings" | "planSettings" | "milestone" | "role" | "brakes">;
   /** Each as it would be if it were new to the run. */
   repos: Record<string, Place>;
   notify: string | undefined;
@@ -20,6 +21,6 @@ export interface Intent {
 }
 
 /** Makes a run the one that later commands mean. A review that changes nothing does not take another run's place. */
-export function markUsed(run: RunLedger, { review }: Pick<RunRecord, "review">): void {
-  if (review?.fix !== false) run.markUsed();
+export function markUsed(run: RunLedger, source: Source): void {
+  if (!onlyJudges(source)) run.markUsed();
 }

@@ -4,6 +4,7 @@ import { damagedLedger } from "../storage/damage.js";
 import { isLocked, tryLock } from "../storage/lock.js";
 import { ledgerFolder, lockPathIn } from "../storage/paths.js";
 import { parseRows, Sqlite } from "../storage/sqlite.js";
+import { withSource } from "./format-2.js";
 import type { RunRecord } from "./records.js";
 import { RunLedger } from "./run-ledger.js";
 import { migrate } from "./schema.js";
@@ -106,7 +107,7 @@ export class Ledger {
   /** Most recently used first. */
   runs(checkout?: string): RunRecord[] {
     const sql = "SELECT data FROM runs WHERE ?1 IS NULL OR checkout = ?1 ORDER BY used_at DESC, rowid DESC";
-    return parseRows(this.db, sql, checkout ?? null);
+    return parseRows<RunRecord>(this.db, sql, checkout ?? null).map(withSource);
   }
 
   /** The run that a command means when it names none. */

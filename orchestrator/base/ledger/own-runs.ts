@@ -18,10 +18,11 @@ export function worktreeOf({ commonDir, gitDir }: Location): string {
 export function followMove(ledger: Ledger, location: Location): void {
   const { root } = location;
   const here = worktreeOf(location);
-  for (const { id, checkout, worktree, planPath } of ledger.runs()) {
+  for (const { id, checkout, worktree, source } of ledger.runs()) {
     if (worktree !== here || existsSync(checkout)) continue;
-    const moved = planPath?.startsWith(`${checkout}/`) ? join(root, relative(checkout, planPath)) : planPath;
+    const isInside = source.kind === "file" && source.path.startsWith(`${checkout}/`);
+    const moved = isInside ? { ...source, path: join(root, relative(checkout, source.path)) } : source;
     const run = ledger.of(id);
-    ledger.transaction(() => run.saveRecord({ ...run.record(), checkout: root, planPath: moved }));
+    ledger.transaction(() => run.saveRecord({ ...run.record(), checkout: root, source: moved }));
   }
 }

@@ -11,6 +11,7 @@ import type { Line, LineEvent, LineState } from "../../../machines/line.js";
 import type { Billing, Conversation, SessionOutcome, Usage } from "../../../runners/runner.js";
 import type { Change } from "../git/repository.js";
 import type { Notice } from "./notices.js";
+import type { Source } from "./source.js";
 
 /** Where a run began. */
 export interface Origin {
@@ -94,8 +95,7 @@ export interface Place {
 /** A run, with the part of the repository that it was started in. */
 export interface RunRecord extends Place {
   id: string;
-  /** Unset for a one-shot. For a run of issues, `issues:LABEL`. */
-  planPath?: string | undefined;
+  source: Source;
   /** Which of the repository's worktrees the checkout is. Unlike its path, that outlasts a move. */
   worktree: string;
   createdAt: number;
@@ -108,8 +108,6 @@ export interface RunRecord extends Place {
   /** What the last controller was limited to. */
   milestone?: string | undefined;
   role?: "build" | "review" | undefined;
-  /** Set for `autobuild review`: a person's own work is the first baseline, and is judged against `base`. */
-  review?: { base: string; fix: boolean } | undefined;
   brakes: Brakes;
   /** Its controller stays up for new work, and has none. */
   isIdle?: boolean | undefined;

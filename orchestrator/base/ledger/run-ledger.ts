@@ -4,6 +4,7 @@ import type { TreeFailure } from "../../../machines/greens-needed.js";
 import type { Line } from "../../../machines/line.js";
 import type { Sqlite } from "../storage/sqlite.js";
 import { parseRows } from "../storage/sqlite.js";
+import { withSource } from "./format-2.js";
 import { inPlace } from "./places.js";
 import type { Answer, Landing, Request, RunEvent, RunRecord, SessionRecord, StoredLine } from "./records.js";
 
@@ -49,7 +50,7 @@ export class RunLedger {
   record(): RunRecord {
     const [record] = parseRows<RunRecord>(this.db, "SELECT data FROM runs WHERE id = ?", this.id);
     if (!record) throw new Error(`The run ${this.id} is not in the ledger.`);
-    return inPlace(record, this.repo);
+    return inPlace(withSource(record), this.repo);
   }
 
   saveRecord(record: RunRecord): void {

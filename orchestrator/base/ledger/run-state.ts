@@ -10,6 +10,7 @@ import type { NoticeCode, NoticeDetails } from "./notices.js";
 import { changedInPlace, inPlace, placesOf } from "./places.js";
 import type { Delivering, Landing, RunEvent, RunRecord, Undated } from "./records.js";
 import type { RunLedger } from "./run-ledger.js";
+import { hasPlan } from "./source.js";
 
 export type Listener = (event: RunEvent) => void;
 
@@ -103,7 +104,7 @@ export class RunState {
   }
 
   get isOneShot(): boolean {
-    return this.record.planPath === undefined;
+    return !hasPlan(this.record.source);
   }
 
   /** Reads the lines again, after the plan has changed them. */

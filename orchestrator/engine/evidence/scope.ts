@@ -33,11 +33,11 @@ export async function scopeOf(
 }
 
 function pathsAskedFor(run: RunState, id: string): string[] {
-  const { plan, planPath, checkout } = run.record;
+  const { plan, source, checkout } = run.record;
   const { title, brief = "", accept } = run.spec(id);
   // The goal that is made up for a task file names that file.
   const planned = pathsNamedIn([plan.goal, title, brief, ...accept]).filter(
-    (path) => !planPath || path !== relative(checkout, planPath),
+    (path) => source.kind !== "file" || path !== relative(checkout, source.path),
   );
   return [...planned, ...pathsNamedIn(run.line(id).words.map(({ text }) => text))];
 }

@@ -19,7 +19,7 @@ export async function verify(place: RepoContext, id: string, work: Work, signal:
   const rigor = rigorOf(run.settings, run.spec(id));
   const { report, used, allowed } = run.line(id);
   // A person's own work is judged as it stands, before any builder has touched it.
-  const isPersonsOwn = run.record.review !== undefined && used.build === 0;
+  const isPersonsOwn = run.record.source.kind === "review" && used.build === 0;
   const isEmpty = work.files.length === 0 && !isPersonsOwn;
   if (isEmpty && report?.unchanged === undefined) {
     // The usual cause is an agent that edited the user's checkout by its absolute path.
@@ -54,7 +54,8 @@ export async function verify(place: RepoContext, id: string, work: Work, signal:
 
 /** What a change is measured against. Under `autobuild review`, that takes in the person's own work. */
 export function judgedFrom(run: RunState, work: Work): string {
-  return run.record.review?.base ?? work.baseline;
+  const { source } = run.record;
+  return source.kind === "review" ? source.base : work.baseline;
 }
 
 /** The gates that a line's work needs up to a stage, on its own commit. */

@@ -5,6 +5,7 @@ import { SettingsFile } from "../../../briefs/settings/settings-schema.js";
 import { branchName } from "../../base/git/refs.js";
 import { targetRef } from "../../base/ledger/delivery-state.js";
 import type { RunRecord } from "../../base/ledger/records.js";
+import { planNameOf } from "../../base/ledger/source.js";
 import type { RepoContext } from "../../engine/context.js";
 import { withBaseAndBranch } from "./commits/choose-branch.js";
 import { checkDestination } from "./commits/commit-config.js";
@@ -14,7 +15,7 @@ export async function changeDelivery(all: readonly RepoContext[], mode: Delivery
   const { run } = all[0] as RepoContext;
   if (!named && all.every((place) => place.run.settings.deliver === mode)) return;
   if (named) for (const place of all) checkNewBranch(place.run.record, mode, named);
-  const { flags, planPath: source, front } = run.record;
+  const { flags, source, front } = run.record;
   const changed: [RepoContext, Settings][] = [];
   for (const place of all) {
     const { settings } = place.run;
@@ -23,7 +24,7 @@ export async function changeDelivery(all: readonly RepoContext[], mode: Delivery
     const next = await withBaseAndBranch(
       place.repo,
       { ...settings, ...(branch && { branch }), deliver: mode },
-      { source, front },
+      { source: planNameOf(source), front },
       settings,
     );
     await checkDestination(place.repo, next);

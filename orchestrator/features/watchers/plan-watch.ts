@@ -19,8 +19,8 @@ export class PlanWatch implements Watcher {
   ) {}
 
   isDue(): boolean {
-    const { planPath } = this.context.run.record;
-    const stats = planPath === undefined ? undefined : statSync(planPath, { throwIfNoEntry: false });
+    const { source } = this.context.run.record;
+    const stats = source.kind === "file" ? statSync(source.path, { throwIfNoEntry: false }) : undefined;
     const version = stats && `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
     // An editor may be halfway through saving, so a version must hold for two looks.
     const isSteady = version === this.seen;

@@ -7,6 +7,7 @@ import type { Repository } from "../../../base/git/repository.js";
 import { headRef, isAllDelivered } from "../../../base/ledger/delivery-state.js";
 import { placesOf } from "../../../base/ledger/places.js";
 import type { RunRecord } from "../../../base/ledger/records.js";
+import { isSamePlan, onlyJudges } from "../../../base/ledger/source.js";
 import { keysIn } from "../../../base/trailers.js";
 import { lookAtBranches } from "../../../views/branch-fate.js";
 import { ignoredWorkOf } from "../../../work/worktrees/ignored-work.js";
@@ -20,10 +21,10 @@ export async function holdOnRun(
   record: RunRecord,
   runs: RunRecord[],
 ): Promise<Hold | undefined> {
-  const { id, planPath, checkout, front } = record;
+  const { id, source, checkout, front } = record;
   const run = ledger.of(id);
   // All that a plain review holds is a copy of the user's own work.
-  if (record.review?.fix === false) return undefined;
+  if (onlyJudges(record.source)) return undefined;
 
   const unmerged = run
     .lines()
@@ -50,7 +51,7 @@ export async function holdOnRun(
   }
 
   const ofItsPlan = runs.filter(
-    (other) => planPath && other.planPath === planPath && other.checkout === checkout && other.front === front,
+    (other) => isSamePlan(other.source, source) && other.checkout === checkout && other.front === front,
   );
   // The base has a front's commits by now, and their trailers say what is done.
   const isOnRecord = front !== undefined && record.settings.deliver !== "files";

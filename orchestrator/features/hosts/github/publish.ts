@@ -5,7 +5,6 @@ import { UserError } from "../../../../briefs/common/user-error.js";
 import { isAtWork } from "../../../../machines/line.js";
 import { branchName } from "../../../base/git/refs.js";
 import { headRef, isDelivered, targetRef } from "../../../base/ledger/delivery-state.js";
-import { issueLabelOf } from "../../../base/ledger/issue-source.js";
 import { changedInPlace, placesOf } from "../../../base/ledger/places.js";
 import type { RunRecord } from "../../../base/ledger/records.js";
 import type { RunState } from "../../../base/ledger/run-state.js";
@@ -91,8 +90,8 @@ function mergedIn(run: RunState): string[] {
 
 /** Merging the pull request must not close an issue whose work has yet to be pushed. */
 function issuesOnBranch(run: RunState): string[] {
-  const { planPath, delivered } = run.record;
-  if (issueLabelOf(planPath) === undefined) return [];
+  const { source, delivered } = run.record;
+  if (source.kind !== "tracker") return [];
   const pending = isDelivered(run.record) ? [] : run.ledger.landings(delivered.pr?.landings ?? 0);
   return mergedIn(run).filter((id) => !run.spec(id).origin && !pending.some(({ line }) => line === id));
 }

@@ -5,7 +5,6 @@ import type { LineSpec } from "../../../../briefs/plans/plan.js";
 import { branchName } from "../../../base/git/refs.js";
 import { headRef, targetRef } from "../../../base/ledger/delivery-state.js";
 import type { Intent } from "../../../base/ledger/intent.js";
-import { issueLabelOf } from "../../../base/ledger/issue-source.js";
 import { keysIn } from "../../../base/trailers.js";
 import { changePlan, takeUpEditedPlan } from "../../../engine/change-plan.js";
 import type { RepoContext, RunContext } from "../../../engine/context.js";
@@ -46,7 +45,7 @@ export class GitHubWatch implements Watcher {
     try {
       await delivery.deliver(signal);
       await this.takeFeedback(signal);
-      if (issueLabelOf(run.record.planPath) !== undefined) await this.takeIssues();
+      if (run.record.source.kind === "tracker") await this.takeIssues();
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       this.warnOnce(`GitHub could not be asked for news, and will be asked again. ${error.message}`);
