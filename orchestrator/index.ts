@@ -1,3 +1,8 @@
+// The library, as docs/library.md describes it. What only our own clients need is in app/internal.ts.
+
+import type { DeliveryProblem, RequestResult } from "./base/ledger/records.js";
+
+export type { ErrorCode } from "../briefs/common/error-codes.js";
 export { UserError } from "../briefs/common/user-error.js";
 export type { Decision, LineSpec, Plan } from "../briefs/plans/plan.js";
 export type { Finding } from "../briefs/roles/results.js";
@@ -11,13 +16,10 @@ export {
   type RunnerSession,
   type Verdict,
 } from "../runners/defined.js";
-export type { HandOver } from "./app/driving/detach.js";
-export type { LineDraft, PlanDraft } from "./app/plan-files/keep-plan.js";
-export type { LineEdit } from "./app/plan-files/splice-lines.js";
+export type { LineDraft, LineEdit, PlanDraft } from "./app/plan-files/drafts.js";
 export type { PlanEvent, PlanOptions, PlanOutcome } from "./app/planning/options.js";
 export { type OpenOptions, Project } from "./app/project.js";
 export type { DeliverRequest, Run, Watch } from "./app/run.js";
-export type { ListedRun } from "./app/run-list.js";
 export type { ReviewOptions } from "./app/starting/own-work.js";
 export type { StartOptions } from "./app/starting/start-options.js";
 export type { Cleaning, CleanOptions } from "./app/upkeep/clean/clean.js";
@@ -25,9 +27,8 @@ export type { Leftover } from "./app/upkeep/clean/leftover.js";
 export type { Diagnosis } from "./app/upkeep/doctor/diagnosis.js";
 export type { Checkup } from "./app/upkeep/doctor/doctor.js";
 export type { EventOptions, StoredEvent } from "./base/ledger/event-stream.js";
+export type { NoticeCode } from "./base/ledger/notices.js";
 export type { Agent, DeliveryProblem, Origin, RequestResult, RunEvent } from "./base/ledger/records.js";
-export { createDemo } from "./clients/demo/create-demo.js";
-export type { Preview } from "./features/delivery/preview.js";
 export type { LineReport } from "./views/line-report.js";
 export type { LineStatus } from "./views/line-status.js";
 export type { LogTail, TailOptions } from "./views/log-tail.js";
@@ -36,3 +37,8 @@ export type { RunReport } from "./views/report.js";
 export { describeEvent, type LogEntry } from "./views/run-log.js";
 export type { RunStatus } from "./views/status.js";
 export type { Span, Timeline } from "./views/timeline.js";
+
+/** @deprecated Use `RequestResult`. */
+export type Granted = RequestResult;
+/** @deprecated Use `DeliveryProblem`. */
+export type Held = DeliveryProblem;

@@ -13,11 +13,9 @@ import { followMove, ownRuns } from "../base/ledger/own-runs.js";
 import type { RunRecord, StoredLine } from "../base/ledger/records.js";
 import { planPathOf } from "../base/ledger/source.js";
 import { isLocked } from "../base/storage/lock.js";
-import type { PlanOutline } from "../views/plan-outline.js";
-import type { PlanDraft } from "./plan-files/keep-plan.js";
+import type { PlanDraft } from "./plan-files/drafts.js";
 import type { PlanOptions, PlanOutcome } from "./planning/options.js";
 import { Run } from "./run.js";
-import { type ListedRun, listRuns } from "./run-list.js";
 import type { StartOptions } from "./starting/start-options.js";
 import type { Cleaning, CleanOptions } from "./upkeep/clean/clean.js";
 import type { Checkup } from "./upkeep/doctor/doctor.js";
@@ -33,10 +31,13 @@ export interface OpenOptions {
 /** A git checkout and its runs. Close it when done. */
 export class Project {
   private ledger: Ledger | undefined;
-  private readonly ledgers: Ledgers = {
+  /** @internal */
+  readonly repo: Repository;
+  /** @internal */
+  readonly ledgers: Ledgers = {
     existing: () => (Ledger.exists(this.repo.commonDir) ? this.ledgers.open() : undefined),
     open: () => {
-      // A page or an MCP server outlives the setting aside of a damaged ledger.
+      // Another process may have set a damaged ledger aside while a page or an MCP server had it open.
       if (this.ledger?.isDisplaced) this.ledger = undefined;
       this.ledger ??= new Ledger(this.repo.commonDir);
       return this.ledger;
@@ -44,11 +45,25 @@ export class Project {
   };
 
   private constructor(
-    private readonly repo: Repository,
+    repo: Repository,
     private readonly options: OpenOptions,
-  ) {}
+  ) {
+    this.repo = repo;
+  }
 
-  /** Opens the checkout that a folder is in. Nothing is written until a run starts. */
+  /**
+   * Opens the checkout that a folder is in. Nothing is written until a run starts.
+   *
+   * @example
+   * ```ts
+   * const project = await Project.open(".");
+   * try {
+   *   for (const run of await project.runs()) console.log(run.id, run.status().goal);
+   * } finally {
+   *   await project.close();
+   * }
+   * ```
+   */
   static async open(folder = ".", options: OpenOptions = {}): Promise<Project> {
     return new Project(new Repository(await locate(resolve(folder))), options);
   }
@@ -59,6 +74,7 @@ export class Project {
     return doctor(resolve(folder));
   }
 
+  /** The checkout's top folder. */
   get root(): string {
     return this.repo.root;
   }
@@ -71,21 +87,24 @@ export class Project {
   /** The runs of every checkout of the repository, most recently used first. */
   async runs(): Promise<Run[]> {
     await this.withLedger(upgradeIfFree);
-    return together((this.ledgers.existing()?.runs() ?? []).map((record) => this.handle(record)));
-  }
-
-  /** The same runs in brief, with where each front stands. */
-  async list(): Promise<ListedRun[]> {
-    return listRuns(await this.runs());
+    return together((this.ledgers.existing()?.runs() ?? []).map((record) => this.runOf(record)));
   }
 
   /** A run by its id or a prefix of it; by default, this checkout's latest. With `toChange`, there must be no doubt which. */
   async run(id?: string, { toChange = false } = {}): Promise<Run> {
     await this.withLedger(upgradeIfFree);
-    return this.handle(this.findRun(id, toChange));
+    return this.runOf(this.findRun(id, toChange));
   }
 
-  /** Checks a goal or a plan and the set-up, and finds its run or creates one. Call `drive` on it to do the work. */
+  /**
+   * Checks a goal or a plan and the set-up, and finds its run or creates one. Call `drive` on it to do the work.
+   *
+   * @example
+   * ```ts
+   * const run = await project.start({ goal: "Add a --json flag", settings: { runner: "codex" } });
+   * const { exitCode } = await run.drive();
+   * ```
+   */
   async start(options: StartOptions & { run?: string | undefined }): Promise<Run> {
     refuseIfDelegated("start or resume a run");
     const { prepareRun } = await import("./starting/prepare-run.js");
@@ -106,13 +125,29 @@ export class Project {
     return new Run({ repo, ledger: this.ledgers.open(), id: intent.id, project: this, intent, options });
   }
 
-  /** Validates a plan given as data and keeps it as a file outside the working tree. Returns the path, for `start`. */
+  /**
+   * Validates a plan given as data and keeps it as a file outside the working tree. Returns the path, for `start`.
+   *
+   * @example
+   * ```ts
+   * const plan = await project.keepPlan({ goal: "Add JSON output", lines: [{ id: "flag", title: "Add --json" }] });
+   * const run = await project.start({ plan });
+   * ```
+   */
   async keepPlan(draft: PlanDraft, { fresh = false } = {}): Promise<string> {
     refuseIfDelegated("start a run");
     return (await import("./plan-files/keep-plan.js")).keepPlan(this.repo, draft, fresh);
   }
 
-  /** Has an agent study the checkout and write a plan, for a goal or from a task file. It starts no run. */
+  /**
+   * Has an agent study the checkout and write a plan, for a goal or from a task file. It starts no run.
+   *
+   * @example
+   * ```ts
+   * const outcome = await project.plan({ goal: "Add CSV export", output: "export.yaml" });
+   * if (outcome.ending === "written") await project.start({ plan: outcome.path });
+   * ```
+   */
   async plan(options: PlanOptions): Promise<PlanOutcome> {
     if (this.options.forAgent) {
       const { refuseEscalation } = await import("./plan-files/escalation.js");
@@ -123,19 +158,6 @@ export class Project {
     return withGitLimits({ signal: options.signal }, () => makePlan(this.repo, this.ledgers, options));
   }
 
-  /** Validates a plan with its settings, and outlines the lines that are still open. It starts nothing. */
-  async check(plan: string): Promise<PlanOutline> {
-    const { checkPlan } = await import("./starting/check-plan.js");
-    this.followMove();
-    return checkPlan(plan, this.repo, this.ledgers.existing());
-  }
-
-  /** Writes the detected commands to `autobuild.yaml`. */
-  async init(): Promise<{ path: string; text: string }> {
-    const { initSettings } = await import("../base/settings/init.js");
-    return initSettings(this.root, process.env);
-  }
-
   /** Lists the slots, logs and finished runs that can go and, if `confirm` agrees, removes them. */
   async clean(options: CleanOptions = {}): Promise<Cleaning> {
     if (options.confirm) refuseIfDelegated("clean up runs");
@@ -144,6 +166,7 @@ export class Project {
     return clean(this.repo, this.ledgers.existing(), options);
   }
 
+  /** Closes the ledger, and ends the git processes that it keeps. */
   async close(): Promise<void> {
     await this.repo.close();
     this.ledger?.close();
@@ -195,7 +218,8 @@ export class Project {
     });
   }
 
-  private followMove(): void {
+  /** @internal */
+  followMove(): void {
     const ledger = this.ledgers.existing();
     if (ledger) followMove(ledger, this.repo);
   }
@@ -207,7 +231,7 @@ export class Project {
     return runs.find(({ id }) => this.ledgers.open().of(id).lines().some(isHere));
   }
 
-  private async handle(record: RunRecord): Promise<Run> {
+  private async runOf(record: RunRecord): Promise<Run> {
     return new Run({ repo: await this.repoOf(record), ledger: this.ledgers.open(), id: record.id, project: this });
   }
 

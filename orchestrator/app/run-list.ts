@@ -1,6 +1,6 @@
-import type { Standing } from "../views/standing.js";
+import { type Standing, standingOf } from "../views/standing.js";
 import type { RunStatus } from "../views/status.js";
-import type { Run } from "./run.js";
+import type { Project } from "./project.js";
 
 export interface ListedRun extends Pick<RunStatus, "run" | "goal" | "plan" | "live" | "delivered" | "exitCode"> {
   checkout: string;
@@ -19,20 +19,20 @@ interface FrontStanding extends Omit<Standing, "files"> {
   shares: { front: string; files: string[] }[];
 }
 
-/** `runs` come most recently used first. */
-export async function listRuns(runs: Run[]): Promise<ListedRun[]> {
+/** The project's runs in brief, most recently used first, with where each front stands. */
+export async function listRuns(project: Project): Promise<ListedRun[]> {
   const fronts = new Map<string, { standing: FrontStanding; files: string[] }>();
   const listed: ListedRun[] = [];
-  for (const run of runs) {
+  for (const run of await project.runs()) {
     const { run: id, goal, plan, live, delivered, exitCode, lines, front: name } = await run.statusWithBranch();
-    const { checkout, at } = run.started;
+    const { checkout, createdAt } = run.rows.record();
     const merged = lines.filter(({ state }) => state === "merged").length;
     const row: ListedRun = {
       run: id,
       goal,
       plan,
       checkout,
-      startedAt: new Date(at).toISOString(),
+      startedAt: new Date(createdAt).toISOString(),
       live,
       delivered,
       exitCode,
@@ -40,7 +40,7 @@ export async function listRuns(runs: Run[]): Promise<ListedRun[]> {
       merged,
     };
     listed.push(row);
-    const standing = name !== null && !fronts.has(`${plan} ${name}`) && (await run.standing());
+    const standing = name !== null && !fronts.has(`${plan} ${name}`) && (await standingOf(run.parts.repo, run.rows));
     if (!name || !standing) continue;
     const { files, ...distance } = standing;
     const inFlight = lines.filter(

@@ -5,32 +5,35 @@ import { pickName } from "../../briefs/common/names.js";
 import { UserError } from "../../briefs/common/user-error.js";
 import type { Decision, LineSpec } from "../../briefs/plans/plan.js";
 import type { DeliveryMode } from "../../briefs/settings/settings.js";
-import { isDelegated, refuseIfDelegated } from "../base/delegation.js";
+import { refuseIfDelegated } from "../base/delegation.js";
+import { modeForNamedBranch } from "../base/delivery-modes.js";
 import type { Repository } from "../base/git/repository.js";
 import { type EventOptions, type StoredEvent, streamEvents } from "../base/ledger/event-stream.js";
 import type { Intent } from "../base/ledger/intent.js";
 import type { Ledger } from "../base/ledger/ledger.js";
-import type { Request, RequestResult } from "../base/ledger/records.js";
+import type { Request, RequestResult, RunEvent } from "../base/ledger/records.js";
 import type { RunLedger } from "../base/ledger/run-ledger.js";
 import { onlyJudges } from "../base/ledger/source.js";
 import { isLocked, POLL_MS, withLocks } from "../base/storage/lock.js";
-import type { Preview } from "../features/delivery/preview.js";
 import { lookAtBranches } from "../views/branch-fate.js";
 import { changeOf } from "../views/change.js";
 import { type LineReport, readLineReport } from "../views/line-report.js";
 import { type LogTail, readTail, type TailOptions } from "../views/log-tail.js";
 import type { RunReport } from "../views/report.js";
 import { type LogEntry, recentLog } from "../views/run-log.js";
-import { type Standing, standingOf } from "../views/standing.js";
 import { type RunStatus, readStatus } from "../views/status.js";
 import type { Timeline } from "../views/timeline.js";
 import type { Control } from "./driving/take-control.js";
-import type { TakeOver } from "./driving/take-over.js";
-import type { LineEdit } from "./plan-files/splice-lines.js";
+import type { LineEdit } from "./plan-files/drafts.js";
 import type { Project } from "./project.js";
 import type { StartOptions } from "./starting/start-options.js";
 
-export type Watch = Pick<Control, "signal" | "onEvent">;
+/** How a caller follows, and ends, work that happens in its own process. */
+export interface Watch {
+  /** Ends the sessions and keeps their work. */
+  signal?: AbortSignal | undefined;
+  onEvent?: ((event: RunEvent) => void) | undefined;
+}
 
 export interface DeliverRequest {
   /** It becomes the run's way of delivering. */
@@ -43,7 +46,7 @@ export interface DeliverRequest {
   line?: string | undefined;
 }
 
-const LETTING_GO_MS = 10_000;
+const UNLOCK_MS = 10_000;
 
 interface Parts {
   project: Project;
@@ -58,28 +61,31 @@ interface Parts {
 /** One plan being carried out. Wherever a line is named, a unique prefix will do, or nothing if there is only one. */
 export class Run {
   readonly id: string;
-  private readonly rows: RunLedger;
+  /** @internal */
+  readonly rows: RunLedger;
+  /** @internal */
+  readonly parts: Parts;
 
-  constructor(private readonly parts: Parts) {
+  /** @internal */
+  constructor(parts: Parts) {
+    this.parts = parts;
     this.id = parts.id;
     this.rows = parts.ledger.of(parts.id);
   }
 
+  /** Whether any process is driving it. */
   get isLive(): boolean {
     return isLocked(this.rows.lockPath);
   }
 
-  /** Where a controller with no terminal should write. */
-  get outputPath(): string {
-    return join(this.rows.folder, "output.log");
-  }
-
-  /** Where and when it began. */
-  get started(): { checkout: string; at: number } {
-    const { checkout, createdAt } = this.rows.record();
-    return { checkout, at: createdAt };
-  }
-
+  /**
+   * The board as it is on record. It starts no process, so it is cheap to call often.
+   *
+   * @example
+   * ```ts
+   * for (const { id, state, reason } of run.status().lines) console.log(id, state, reason);
+   * ```
+   */
   status(): RunStatus {
     return readStatus(this.rows, this.isLive, this.selector);
   }
@@ -108,6 +114,7 @@ export class Run {
     return readTimeline(this.rows, this.isLive);
   }
 
+  /** A line's evidence and history. */
   show(line?: string): LineReport {
     const id = this.lineId(line);
     const [status] = this.status().lines.filter((each) => each.id === id);
@@ -116,23 +123,12 @@ export class Run {
 
   /** A line's change or, with none named, the whole run's: what has merged, then a one-shot's work that has not. */
   async diff(line?: string): Promise<string> {
-    return (await this.patch(line, { binary: false })).toString();
-  }
-
-  /** The same change as `diff`, byte for byte and with binary files, for `git apply`. */
-  async patch(line?: string, { binary = true } = {}): Promise<Buffer> {
-    const isWholeRun = line === undefined && this.rows.lineIds().length > 1;
-    return changeOf(this.parts.repo, this.rows, isWholeRun ? undefined : this.lineId(line), binary);
-  }
-
-  /** The file that a line's sessions log to. It does not exist before the first. */
-  logPath(line?: string): string {
-    return this.rows.linePath(this.lineId(line), "log");
+    return (await this.change(line, { binary: false })).toString();
   }
 
   /** The end of a line's log, whatever its size. */
   logTail(line?: string, options: TailOptions = {}): LogTail {
-    return readTail(this.logPath(line), options);
+    return readTail(this.rows.linePath(this.lineId(line), "log"), options);
   }
 
   /** The last things that happened, oldest first. */
@@ -140,7 +136,16 @@ export class Run {
     return recentLog(this.rows, count);
   }
 
-  /** The run's events, past and to come, whichever process drives it. */
+  /**
+   * The run's events, past and to come, whichever process drives it. End the iteration before closing the project.
+   *
+   * @example
+   * ```ts
+   * for await (const event of run.events({ from: "now", whileLive: true })) {
+   *   if (event.type === "line") console.log(event.line, event.state);
+   * }
+   * ```
+   */
   events(options: EventOptions = {}): AsyncGenerator<StoredEvent> {
     return streamEvents(this.rows, options);
   }
@@ -153,12 +158,18 @@ export class Run {
   /** Puts a decision, or the user's new words, in every later brief. It interrupts and reopens nothing: `tell` does. */
   async decide(text: string, by: Decision["by"] = "coordinator"): Promise<void> {
     refuseIfDelegated("record a decision");
-    this.rows.addEvent({ at: Date.now(), type: "decision", by, text: (await this.keep(text)).text });
+    this.rows.addEvent({ at: Date.now(), type: "decision", by, text: (await this.masked(text)).text });
   }
 
   /**
    * Adds or changes lines in the plan's file, and has the run take the file up, live or not.
    * Unless the answer `isDriven`, call `drive` next.
+   *
+   * @example
+   * ```ts
+   * const { isDriven } = await run.editPlan([{ id: "docs", title: "Document the flag", after: ["flag"] }]);
+   * if (!isDriven) await run.drive();
+   * ```
    */
   async editPlan(edits: LineEdit[] = [], watch?: Watch): Promise<RequestResult> {
     refuseIfDelegated("change a plan");
@@ -174,24 +185,39 @@ export class Run {
     const { editPlan } = await import("./plan-files/edit-plan.js");
     const edit = async (): Promise<RequestResult> => {
       const plan = (await editPlan(source.path, edits, () => this.resume())).parts.intent?.plan;
-      // What was read at the start would take the edit back.
+      // `intent` holds the plan as it was before the edit, so driving must read it again.
       delete this.parts.intent;
       return plan ? this.ask({ type: "replan", plan }, watch) : { isDriven: this.isLive };
     };
     return withLocks([join(this.rows.folder, "plan.lock")], edit, watch?.signal);
   }
 
-  /** Leaves the driving to a process that outlives this one, and resolves once it has begun. A live run is left as it is. */
+  /**
+   * Leaves the driving to a process that outlives this one, and resolves once it has begun. A live run is left as it is.
+   *
+   * @example
+   * ```ts
+   * await run.detach();
+   * const { exitCode } = await run.wait();
+   * ```
+   */
   async detach(): Promise<void> {
     if (!this.parts.intent) return (await this.resume()).detach();
     delete this.parts.intent;
     const { settings, yes, milestone, role, watch } = this.parts.options ?? {};
     const options = { run: this.id, settings, yes, milestone, role, watch };
     const { detach } = await import("./driving/detach.js");
-    await detach(this.rows, this.outputPath, { checkout: this.parts.repo.root, options });
+    await detach(this.rows, outputPathOf(this.rows), { checkout: this.parts.repo.root, options });
   }
 
-  /** Does all that can be done, and resolves with where that leaves the run. A signal ends it early, keeping the work. */
+  /**
+   * Does all that can be done, in this process, and resolves with the status. A signal ends it early, keeping the work.
+   *
+   * @example
+   * ```ts
+   * const { exitCode, lines } = await run.drive({ signal: AbortSignal.timeout(3_600_000), onEvent: console.log });
+   * ```
+   */
   async drive(watch: Watch = {}): Promise<RunStatus> {
     const { intent } = this.parts;
     if (!intent) return (await this.resume()).drive(watch);
@@ -218,35 +244,38 @@ export class Run {
 
   /** Ends the run's sessions, keeping their work. `isDriven` tells whether a controller was at work. */
   async stop(watch?: Watch): Promise<RequestResult> {
-    const granted = await this.ask({ type: "stop" }, watch);
+    const result = await this.ask({ type: "stop" }, watch);
     // The controller answers just before it lets go of the lock. The bound is for a new one that has taken it since.
-    for (let waited = 0; this.isLive && waited < LETTING_GO_MS; waited += POLL_MS) await delay(POLL_MS);
-    return granted;
+    for (let waited = 0; this.isLive && waited < UNLOCK_MS; waited += POLL_MS) await delay(POLL_MS);
+    return result;
   }
 
-  /** Claims a line, even a running one, and says how to open its agent's own interface. `release` hands it back. */
-  async takeOver(line?: string): Promise<TakeOver> {
-    refuseIfDelegated("take a line over");
-    const { takeOver } = await import("./driving/take-over.js");
-    return takeOver(this.control({}), this.lineId(line));
-  }
-
-  /** Steers a running line, answers its question, or reopens it. Unless the answer `isDriven`, call `drive` next. */
+  /**
+   * Steers a running line, answers its question, or reopens it. Unless the answer `isDriven`, call `drive` next.
+   *
+   * @example
+   * ```ts
+   * const { isDriven } = await run.tell("flag", "Print one object per row");
+   * if (!isDriven) await run.drive();
+   * ```
+   */
   async tell(line: string | undefined, text: string, watch?: Watch): Promise<RequestResult> {
     if (onlyJudges(this.rows.record().source)) {
       const fix = "To have an agent mend what it found: autobuild review --fix";
       throw new UserError({ code: "refused", problem: `The run ${this.id} is a review, and has no builder.`, fix });
     }
     const id = this.lineId(line);
-    const { text: words, warnings } = await this.keep(text);
-    const granted = await this.ask({ type: "tell", line: id, text: words }, watch);
-    return warnings.length > 0 ? { ...granted, warnings } : granted;
+    const { text: words, warnings } = await this.masked(text);
+    const result = await this.ask({ type: "tell", line: id, text: words }, watch);
+    return warnings.length > 0 ? { ...result, warnings } : result;
   }
 
+  /** Gives a line fresh attempts. Unless the answer `isDriven`, call `drive` next. */
   retry(line?: string, watch?: Watch): Promise<RequestResult> {
     return this.ask({ type: "retry", line: this.lineId(line) }, watch);
   }
 
+  /** Gives a line up. */
   drop(line?: string, watch?: Watch): Promise<RequestResult> {
     return this.ask({ type: "drop", line: this.lineId(line) }, watch);
   }
@@ -264,6 +293,7 @@ export class Run {
     return this.ask(isMilestone ? { type: "checkpoint", milestone: id } : { type: "approve", line: id }, watch);
   }
 
+  /** Takes a line for a person. The answer names the `worktree` to work in. */
   claim(line?: string, watch?: Watch): Promise<RequestResult> {
     return this.ask({ type: "claim", line: this.lineId(line) }, watch);
   }
@@ -273,20 +303,15 @@ export class Run {
     return this.ask({ type: "release", line: this.lineId(line), done, force }, watch);
   }
 
-  /** Asks a team's remote who holds what, unless a controller does so anyway. Out of reach, what was last heard stays. */
-  async refresh(): Promise<void> {
-    if (!this.rows.record().settings.team || this.isLive || isDelegated()) return;
-    await this.ask({ type: "sync" }).catch((error: unknown) => {
-      if (!(error instanceof UserError) || error.code !== "remote-failed") throw error;
-    });
-  }
-
-  /** How far its branch is from its base, if it has a branch of its own. */
-  standing(): Promise<Standing | undefined> {
-    return standingOf(this.parts.repo, this.rows);
-  }
-
-  /** Delivers what is undelivered, and what has been taken off the branch. */
+  /**
+   * Delivers what is undelivered, and what has been taken off the branch.
+   *
+   * @example
+   * ```ts
+   * const { held } = await run.deliver({ branch: "feature/json" });
+   * if (held) console.error(held.reason, held.fix);
+   * ```
+   */
   async deliver(
     { mode, markers = false, branch, subject, line }: DeliverRequest = {},
     watch?: Watch,
@@ -295,25 +320,19 @@ export class Run {
       const problem = "All lines are delivered together, so a line is named only along with a subject.";
       throw new UserError({ code: "usage", problem, fix: "Leave the line out, or give its subject." });
     }
-    const ownBranch = this.rows.record().settings.deliver === "pr" ? "pr" : "branch";
     return this.ask(
       {
         type: "deliver",
-        mode: mode ?? (branch === undefined ? undefined : ownBranch),
+        mode: mode ?? (branch === undefined ? undefined : modeForNamedBranch(this.rows.record().settings)),
         markers,
         branch,
         subject:
           subject === undefined
             ? undefined
-            : { line: line && this.lineId(line), text: (await this.keep(oneRow(subject))).text },
+            : { line: line && this.lineId(line), text: (await this.masked(oneRow(subject))).text },
       },
       watch,
     );
-  }
-
-  async previewDelivery(mode?: DeliveryMode): Promise<Preview> {
-    const { previewDelivery } = await import("../features/delivery/preview.js");
-    return previewDelivery(this.parts.repo, this.rows, mode);
   }
 
   /** Takes one line, or with none named the whole run, back out. */
@@ -321,19 +340,46 @@ export class Run {
     return this.ask({ type: "undo", line: line === undefined ? undefined : this.lineId(line) }, watch);
   }
 
+  /** @internal */
+  async change(line: string | undefined, { binary }: { binary: boolean }): Promise<Buffer> {
+    const isWholeRun = line === undefined && this.rows.lineIds().length > 1;
+    return changeOf(this.parts.repo, this.rows, isWholeRun ? undefined : this.lineId(line), binary);
+  }
+
+  /** @internal */
+  lineId(typed: string | undefined): string {
+    return pickName("line", typed, this.rows.lineIds());
+  }
+
+  /** @internal */
+  async ask(request: Request, watch: Watch = {}): Promise<RequestResult> {
+    refuseIfDelegated(request.type === "checkpoint" ? "approve" : request.type);
+    const { ask } = await import("./driving/take-control.js");
+    return ask(this.control(watch), request).catch((error: unknown) => {
+      if (!(error instanceof UserError) || !this.selector) throw error;
+      // Without `--run`, the commands in the fix would act on the latest run, which is another.
+      throw error.forRun(this.selector);
+    });
+  }
+
+  /** @internal */
+  control(watch: Watch): Control {
+    return { repo: this.parts.repo, ledger: this.parts.ledger, run: this.rows, ...watch };
+  }
+
   private resume(): Promise<Run> {
     const { milestone, role } = this.rows.record();
     return this.parts.project.start({ run: this.id, milestone, role });
   }
 
-  /** What a command needs in order to mean this run. */
+  /** The `--run` option that a command needs for this run. It is empty for the latest. */
   private get selector(): string {
     const { ledger, project } = this.parts;
     return ledger.latest(project.root) === this.id ? "" : ` --run ${this.id}`;
   }
 
   /** A person's words as they may be stored. If any are masked, the run's record says so. */
-  private async keep(words: string): Promise<{ text: string; warnings: string[] }> {
+  private async masked(words: string): Promise<{ text: string; warnings: string[] }> {
     const { wordsToKeep } = await import("../base/secrets/words.js");
     const { valuesToCopy } = await import("../base/secrets/copied-values.js");
     const copied = await valuesToCopy(this.parts.repo, this.rows.record().settings.copy);
@@ -343,24 +389,11 @@ export class Run {
       this.rows.addEvent({ at: Date.now(), type: "notice", code: "masked-words", level: "warning", text: warning });
     return { text, warnings };
   }
+}
 
-  private lineId(typed: string | undefined): string {
-    return pickName("line", typed, this.rows.lineIds());
-  }
-
-  private async ask(request: Request, watch: Watch = {}): Promise<RequestResult> {
-    refuseIfDelegated(request.type === "checkpoint" ? "approve" : request.type);
-    const { ask } = await import("./driving/take-control.js");
-    return ask(this.control(watch), request).catch((error: unknown) => {
-      if (!(error instanceof UserError) || !this.selector) throw error;
-      // Pasted as it is, the way out would act on another run.
-      throw error.forRun(this.selector);
-    });
-  }
-
-  private control(watch: Watch): Control {
-    return { repo: this.parts.repo, ledger: this.parts.ledger, run: this.rows, ...watch };
-  }
+/** Where a controller with no terminal writes. */
+export function outputPathOf(rows: RunLedger): string {
+  return join(rows.folder, "output.log");
 }
 
 function oneRow(subject: string): string {

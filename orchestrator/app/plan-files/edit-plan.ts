@@ -3,7 +3,8 @@ import { UserError } from "../../../briefs/common/user-error.js";
 import { ownPlan } from "../../../briefs/read-plan.js";
 import { parseYaml } from "../../../briefs/reading/read-yaml.js";
 import { refuseKeysInPlan } from "../../base/secrets/words.js";
-import { type LineEdit, spliceLines } from "./splice-lines.js";
+import type { LineEdit } from "./drafts.js";
+import { spliceLines } from "./splice-lines.js";
 
 /** Writes lines into a plan's file, then calls `check`. If either finds a fault, the file stays as it was. */
 export async function editPlan<Result>(path: string, edits: LineEdit[], check: () => Promise<Result>): Promise<Result> {

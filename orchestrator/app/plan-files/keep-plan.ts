@@ -2,24 +2,12 @@ import { createHash, randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { stringify } from "yaml";
-import type * as z from "zod";
-import type { PlanFile } from "../../../briefs/plans/plan-schema.js";
 import { ownPlan } from "../../../briefs/read-plan.js";
 import { parseYaml } from "../../../briefs/reading/read-yaml.js";
 import type { Repository } from "../../base/git/repository.js";
 import { refuseKeysInPlan } from "../../base/secrets/words.js";
 import { ledgerFolder } from "../../base/storage/paths.js";
-
-type Written = z.input<typeof PlanFile>;
-
-// The schema reads YAML, in which a yes or no is text.
-export type LineDraft = Omit<Written["lines"][number], "manual"> & { manual?: boolean | undefined };
-
-/** A plan as it may be written. */
-export type PlanDraft = Omit<Written, "lines" | "milestones"> & {
-  lines: LineDraft[];
-  milestones?: (string | { id: string; checkpoint?: boolean | undefined })[] | undefined;
-};
+import type { PlanDraft } from "./drafts.js";
 
 /** Validates a plan and writes it beside the ledger. The same plan gets the same file, and so resumes its run. */
 export async function keepPlan({ root, commonDir }: Repository, draft: PlanDraft, fresh: boolean): Promise<string> {

@@ -1,9 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { Document, isMap, isSeq, parseDocument, type YAMLMap, type YAMLSeq } from "yaml";
-import type { LineDraft } from "./keep-plan.js";
-
-/** A new line, or the fields to replace in the line that has this id. */
-export type LineEdit = Partial<LineDraft> & { id: string };
+import type { LineEdit } from "./drafts.js";
 
 // Every scalar is text, as our own reader has it: an id of 1.10 stays 1.10.
 const AS_TEXT = { schema: "failsafe" } as const;

@@ -1,6 +1,8 @@
 // The process behind `Run.detach()`.
+
 import { once } from "node:events";
-import { type HandOver, UserError } from "../../index.js";
+import type { HandOver } from "../../app/internal.js";
+import { UserError } from "../../index.js";
 import { drive } from "./commands/driving.js";
 import { withProject } from "./invocation.js";
 

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { clip } from "../../../briefs/common/text.js";
+import { logPath } from "../../app/internal.js";
 import type { Decision, Run } from "../../index.js";
 import { lineRow } from "./board.js";
 import { lineId, runId, tool } from "./chat.js";
@@ -91,7 +92,7 @@ export const inspect = tool({
     if (what !== "log") return page(`The ${what}`, await TEXTS[what](run, line), offset);
     const { text, skipped, end } = run.logTail(line, { bytes: LOG_BYTES, from: offset });
     return paragraphs(
-      skipped > 0 && `${skipped} earlier bytes are only in ${run.logPath(line)}`,
+      skipped > 0 && `${skipped} earlier bytes are only in ${logPath(run, line)}`,
       text ? asData("The log", text) : "Nothing new is in the log.",
       `For what comes after, ask again with offset ${end}.`,
     );

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { listSome } from "../../../briefs/common/text.js";
+import { previewDelivery } from "../../app/internal.js";
 import { type RequestResult, type Run, UserError, type Watch } from "../../index.js";
 import { heldText } from "./board.js";
 import { lineId, runId, tool } from "./chat.js";
@@ -79,7 +80,7 @@ export const deliver = tool({
       await run.deliver({ mode, ...naming }, { signal });
       return chat.board(run);
     }
-    const { changes, held } = await run.previewDelivery(mode);
+    const { changes, held } = await previewDelivery(run, mode);
     const rows = changes.map(({ action, path }) => row(`${action} ${path}`));
     const listed = rows.length > 0 && asData("It would", some(rows, MOST_CHANGES));
     return paragraphs(listed, held && heldText(held)) || "There is nothing to deliver.";

@@ -3,6 +3,7 @@ import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { streamSSE } from "hono/streaming";
+import { listRuns } from "../../app/internal.js";
 import { type Project, type Run, UserError } from "../../index.js";
 import { logPieces, plainJson, sheetPatches } from "./feeds.js";
 import { guard, strictHeaders } from "./guard.js";
@@ -44,7 +45,7 @@ export function routes(project: Project, token: string, closing: AbortSignal): H
     });
   }
 
-  app.get("/api/runs", async (context) => json(context, await project.list()));
+  app.get("/api/runs", async (context) => json(context, await listRuns(project)));
   app.get("/api/board", (context) => feed(context, (end) => sheetPatches(project, idOf(context), readBoard, end)));
   app.get("/api/timeline", (context) => feed(context, (end) => sheetPatches(project, idOf(context), readSpans, end)));
   app.get("/api/lines/:line", async (context) => json(context, (await runOf(context)).show(context.req.param("line"))));

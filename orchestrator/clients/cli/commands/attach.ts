@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { takeOver } from "../../../app/internal.js";
 import { UserError } from "../../../index.js";
 import { plain, print } from "../../terminal.js";
 import { withRun } from "../invocation.js";
@@ -16,7 +17,7 @@ export const attach: Action = (flags, typed) =>
         fix,
       });
     }
-    const { line, argv, cwd, env, leave } = await run.takeOver(typed);
+    const { line, argv, cwd, env, leave } = await takeOver(run, typed);
     print(
       plain(`${line} is yours, in ${cwd}`),
       "When you leave the agent, what you changed goes through the gates and the review.",

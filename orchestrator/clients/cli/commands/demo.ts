@@ -2,7 +2,7 @@ import { mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { quote } from "shell-quote";
-import { createDemo } from "../../../index.js";
+import { createDemo } from "../../demo/create-demo.js";
 import { isInteractive } from "../../terminal.js";
 import { withProject } from "../invocation.js";
 import type { Action } from "../options.js";

@@ -2,6 +2,7 @@ import { createReadStream, existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { plural } from "../../../../briefs/common/text.js";
+import { binaryPatch, checkPlan, initSettings, listRuns, logPath, refreshHolders } from "../../../app/internal.js";
 import { type Project, type Run, UserError } from "../../../index.js";
 import { paint, plain, print, printJson } from "../../terminal.js";
 import { withProject, withRun } from "../invocation.js";
@@ -21,7 +22,7 @@ function output<Data>(flags: Flags, data: Data, rows: (data: Data) => string[]):
 export const status: Action = (flags) =>
   withProject(flags, async (project) => {
     const run = await latestIfAny(project, flags);
-    await run?.refresh();
+    if (run) await refreshHolders(run);
     if (run) return output(flags, await run.statusWithBranch(), boardRows);
     return output(flags, { run: null, tip: null, delivered: false, lines: [] }, () => runRows([], project.root));
   });
@@ -46,27 +47,27 @@ export const wait: Action = (flags) =>
 
 export const runs: Action = (flags) =>
   withProject(flags, async (project) => {
-    const listed = await project.list();
+    const listed = await listRuns(project);
     return output(flags, { runs: listed }, () => runRows(listed, project.root));
   });
 
 export const show: Action = (flags, line) =>
   withRun(flags, false, async (run) => {
-    await run.refresh();
+    await refreshHolders(run);
     return output(flags, run.show(line), reportRows);
   });
 
 export const diff: Action = (flags, line) =>
   withRun(flags, false, async (run) => {
     if (flags.json) printJson({ run: run.id, diff: await run.diff(line) });
-    else if (!process.stdout.isTTY) process.stdout.write(await run.patch(line));
+    else if (!process.stdout.isTTY) process.stdout.write(await binaryPatch(run, line));
     else print(colourDiff(plain(await run.diff(line)).trimEnd()) || "No change yet.");
     return 0;
   });
 
 export const logs: Action = (flags, line) =>
   withRun(flags, false, async (run) => {
-    const path = run.logPath(line);
+    const path = logPath(run, line);
     let [start, log] = [0, ""];
     for (let isLive = true; isLive; ) {
       isLive = Boolean(flags.follow) && run.isLive;
@@ -90,7 +91,7 @@ export const logs: Action = (flags, line) =>
 
 export const check: Action = (flags, plan = "") =>
   withProject(flags, async (project) => {
-    const outline = await project.check(resolve(flags.C ?? ".", plan));
+    const outline = await checkPlan(project, resolve(flags.C ?? ".", plan));
     return output(flags, outline, () => [
       `The plan is valid: ${outline.lines.length > 0 ? plural(outline.lines.length, "open line") : "every task is done"}.`,
       ...outlineRows(outline),
@@ -99,7 +100,7 @@ export const check: Action = (flags, plan = "") =>
 
 export const init: Action = (flags) =>
   withProject(flags, async (project) =>
-    output(flags, await project.init(), ({ path, text }) => [plain(`Wrote ${path}:\n\n${text.trimEnd()}`)]),
+    output(flags, await initSettings(project), ({ path, text }) => [plain(`Wrote ${path}:\n\n${text.trimEnd()}`)]),
   );
 
 function latestIfAny(project: Project, flags: Flags): Promise<Run | undefined> {

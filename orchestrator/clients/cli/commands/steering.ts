@@ -1,6 +1,7 @@
 import { quote } from "shell-quote";
 import { listSome } from "../../../../briefs/common/text.js";
 import { together } from "../../../../briefs/common/together.js";
+import { previewDelivery } from "../../../app/internal.js";
 import {
   type DeliveryMode,
   type RequestResult,
@@ -145,7 +146,7 @@ export const deliver: Action = (flags, typed) => {
 };
 
 async function preview(flags: Flags, run: Run, mode: DeliveryMode | undefined): Promise<number> {
-  const { changes, held } = await run.previewDelivery(mode);
+  const { changes, held } = await previewDelivery(run, mode);
   if (flags.json) printJson({ run: run.id, changes, held: held ?? null });
   else {
     const rows = changes.map(({ action, path, why }) => plain(`${action.padEnd(9)}${path}${why ? `  (${why})` : ""}`));

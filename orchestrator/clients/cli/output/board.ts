@@ -1,5 +1,6 @@
 import { clip, listSome, plural } from "../../../../briefs/common/text.js";
-import type { LineState, ListedRun, RunStatus } from "../../../index.js";
+import type { ListedRun } from "../../../app/internal.js";
+import type { LineState, RunStatus } from "../../../index.js";
 import { describeCost } from "../../../views/cost.js";
 import { oneLine, paint } from "../../terminal.js";
 import { deliveryRows, nextRows } from "./outcome.js";

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { firstLine } from "../../../../briefs/common/text.js";
-import type { ListedRun } from "../../../index.js";
+import type { ListedRun } from "../../../app/internal.js";
 import type { Board } from "../protocol.js";
 import { urlOf, urlOfRun } from "./address.js";
 import { stateClass } from "./parts.js";

@@ -1,0 +1,54 @@
+// The library's users write these types, so they are spelt out: inferred from the schema, they would need zod.
+
+import type { DeliveryMode, Rigor } from "./settings.js";
+
+/** A list, for which a single item may stand. */
+export type OneOrMore<Item> = Item | Item[];
+
+/** A gate as it may be written: a shell command, alone or with its conditions. */
+export type GateDraft =
+  | string
+  | {
+      run: string;
+      paths?: OneOrMore<string> | undefined;
+      at?: "landing" | undefined;
+      uses?: OneOrMore<string> | undefined;
+    };
+
+/** The settings that each repository of a run may have for itself. */
+interface RepoSettingsLayer {
+  verify?: OneOrMore<GateDraft> | undefined;
+  setup?: OneOrMore<string | { run: string; inputs?: OneOrMore<string> | undefined }> | undefined;
+  teardown?: OneOrMore<string> | undefined;
+  copy?: OneOrMore<string> | undefined;
+  keep?: OneOrMore<string> | undefined;
+  passEnv?: OneOrMore<string> | undefined;
+  allow?: OneOrMore<string> | undefined;
+  reserved?: OneOrMore<string> | undefined;
+  regenerate?: Record<string, string> | undefined;
+  deliver?: DeliveryMode | undefined;
+  base?: string | undefined;
+  branch?: string | undefined;
+}
+
+/** Settings as they may be written in one place, such as `autobuild.yaml`. docs/settings.md describes each. */
+export interface SettingsLayer extends RepoSettingsLayer {
+  runner?: OneOrMore<string> | undefined;
+  reviewer?: string | undefined;
+  fallback?: OneOrMore<string> | undefined;
+  runners?:
+    | Record<string, { command?: OneOrMore<string> | undefined; acp?: OneOrMore<string> | undefined }>
+    | undefined;
+  rigor?: Rigor | undefined;
+  jobs?: number | string | undefined;
+  gateJobs?: number | string | undefined;
+  attempts?: number | string | undefined;
+  timeout?: string | undefined;
+  idle?: string | undefined;
+  budget?: number | string | undefined;
+  until?: string | undefined;
+  notify?: string | undefined;
+  permissions?: "confined" | "full" | undefined;
+  repos?: Record<string, string | ({ path: string } & RepoSettingsLayer)> | undefined;
+  team?: { remote: string } | undefined;
+}

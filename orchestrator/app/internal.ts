@@ -1,0 +1,62 @@
+// What our own clients need beyond the library. None of it is published, so it can change with them.
+
+import { UserError } from "../../briefs/common/user-error.js";
+import type { DeliveryMode } from "../../briefs/settings/settings.js";
+import { isDelegated, refuseIfDelegated } from "../base/delegation.js";
+import type { Preview } from "../features/delivery/preview.js";
+import type { PlanOutline } from "../views/plan-outline.js";
+import type { TakeOver } from "./driving/take-over.js";
+import type { Project } from "./project.js";
+import { outputPathOf, type Run } from "./run.js";
+
+export type { HandOver } from "./driving/detach.js";
+export { type ListedRun, listRuns } from "./run-list.js";
+
+/** Validates a plan with its settings, and outlines the lines that are still open. It starts nothing. */
+export async function checkPlan(project: Project, plan: string): Promise<PlanOutline> {
+  const { checkPlan } = await import("./starting/check-plan.js");
+  project.followMove();
+  return checkPlan(plan, project.repo, project.ledgers.existing());
+}
+
+/** Writes the detected commands to `autobuild.yaml`. */
+export async function initSettings(project: Project): Promise<{ path: string; text: string }> {
+  const { initSettings } = await import("../base/settings/init.js");
+  return initSettings(project.root, process.env);
+}
+
+/** Where a run that was detached writes. */
+export function outputPath(run: Run): string {
+  return outputPathOf(run.rows);
+}
+
+/** The file that a line's sessions log to. It does not exist before the first. */
+export function logPath(run: Run, line?: string): string {
+  return run.rows.linePath(run.lineId(line), "log");
+}
+
+/** The same change as `run.diff`, byte for byte and with binary files, for `git apply`. */
+export function binaryPatch(run: Run, line?: string): Promise<Buffer> {
+  return run.change(line, { binary: true });
+}
+
+/** What `run.deliver` would change. */
+export async function previewDelivery(run: Run, mode?: DeliveryMode): Promise<Preview> {
+  const { previewDelivery } = await import("../features/delivery/preview.js");
+  return previewDelivery(run.parts.repo, run.rows, mode);
+}
+
+/** Claims a line, even a running one, and says how to open its agent's own interface. `run.release` hands it back. */
+export async function takeOver(run: Run, line?: string): Promise<TakeOver> {
+  refuseIfDelegated("take a line over");
+  const { takeOver } = await import("./driving/take-over.js");
+  return takeOver(run.control({}), run.lineId(line));
+}
+
+/** Asks a team's remote who holds which line, unless a controller does so. If it is out of reach, the last answer stays. */
+export async function refreshHolders(run: Run): Promise<void> {
+  if (!run.rows.record().settings.team || run.isLive || isDelegated()) return;
+  await run.ask({ type: "sync" }).catch((error: unknown) => {
+    if (!(error instanceof UserError) || error.code !== "remote-failed") throw error;
+  });
+}
