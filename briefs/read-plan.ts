@@ -39,7 +39,7 @@ export function realPlanPath(path: string): string {
 /** A plan in our own format, and the settings at its top. */
 export function ownPlan(source: Source, path: string): Pick<ReadPlan, "plan" | "settings"> {
   const written = (source.data as { lines?: unknown }).lines;
-  refuseTooManyLines(Array.isArray(written) ? written.length : 0, source.placeOf);
+  refuseTooManyLines(Array.isArray(written) ? written.length : 0, source.positionOf);
   const { goal, context, interfaces, milestones, lines, ...settings } = validate(PlanFile, source);
   const plan: Plan = {
     // A changed goal means another run, so the default must not depend on the lines.
@@ -49,7 +49,7 @@ export function ownPlan(source: Source, path: string): Pick<ReadPlan, "plan" | "
     milestones,
     lines,
   };
-  checkPlanRules(plan, source.placeOf);
+  checkPlanRules(plan, source.positionOf);
   for (const line of lines) line.after = [...new Set(line.after)];
   return { plan, settings };
 }

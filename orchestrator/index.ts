@@ -15,7 +15,7 @@ export {
   type RunnerResult,
   type RunnerSession,
   type Verdict,
-} from "../runners/defined.js";
+} from "../runners/session/define-runner.js";
 export type { LineDraft, LineEdit, PlanDraft } from "./app/plan-files/drafts.js";
 export type { PlanEvent, PlanOptions, PlanOutcome } from "./app/planning/options.js";
 export { type OpenOptions, Project } from "./app/project.js";

@@ -13,8 +13,8 @@ export type Observation =
   | { type: "toolEnded"; id: string }
   /** The model was heard from, with nothing to show. */
   | { type: "progress" }
-  /** A request failed, and the CLI will try again. `isLastWord`: it may wait for long without saying so. */
-  | { type: "retrying"; fault: Fault; isLastWord?: boolean }
+  /** A request failed, and the CLI will try again. `mayGoSilent`: it may wait for long without saying so. */
+  | { type: "retrying"; fault: Fault; mayGoSilent?: boolean }
   /** The time at which a limit that was just met lifts. */
   | { type: "limited"; retryAt: number }
   /** `id` names an earlier tool call, whose summary is then used. */

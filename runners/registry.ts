@@ -9,12 +9,12 @@ import { claude } from "./agents/claude.js";
 import { codex } from "./agents/codex.js";
 import { commandAdapter } from "./agents/command.js";
 import { gemini } from "./agents/gemini.js";
-import { definedRunners } from "./defined.js";
 import { BUNDLED_GUARD } from "./guard/hook.js";
 import { findProgram } from "./process/find-program.js";
 import type { Runner } from "./runner.js";
+import { definedRunners } from "./session/define-runner.js";
 import { examine } from "./session/examine.js";
-import { functionRunner } from "./session/function.js";
+import { functionRunner } from "./session/function-runner.js";
 import { interactiveArgv, runAdapter } from "./session/session.js";
 
 /** In order of preference. */

@@ -4,7 +4,7 @@ import { type Source, validate } from "../reading/validate.js";
 import { refuseTooManyDependencies } from "./dependencies.js";
 import { criteria, freeText, listOfRecords, name, otherFields, unknownStatuses, word } from "./records.js";
 import { groupBy, type Task, type TaskList } from "./task.js";
-import { paragraphs, sharedText, warningOf } from "./wording.js";
+import { paragraphs, sharedText, warningOf } from "./task-text.js";
 
 const DEEPEST = 50;
 const STATUSES = /^(open|in_progress|hooked|blocked|deferred|pinned|closed|tombstone)$/;
@@ -32,7 +32,7 @@ interface Issue extends Task {
 
 export function readBeads(source: Source, path: string): TaskList | undefined {
   if (!Array.isArray(source.data) || !source.data.some((row) => isRecord(row) && "issue_type" in row)) return undefined;
-  const issues = issuesOf(source.data, source.placeOf);
+  const issues = issuesOf(source.data, source.positionOf);
   const byLabel = new Map(issues.map((issue) => [issue.label, issue]));
   const open = issues.filter(({ isDone, isNoWork }) => !isDone && !isNoWork);
   const ancestry = new Map(open.map((issue) => [issue, ancestorsOf(issue, byLabel)]));
@@ -83,10 +83,10 @@ export function readBeads(source: Source, path: string): TaskList | undefined {
   };
 }
 
-function issuesOf(rows: unknown[], placeOfRow: Source["placeOf"]): Issue[] {
+function issuesOf(rows: unknown[], positionOfRow: Source["positionOf"]): Issue[] {
   const kept = [...rows.entries()].filter(([, row]) => !isRecord(row) || (row._type ?? "issue") === "issue");
-  const placeOf: Source["placeOf"] = ([at, ...keys]) => placeOfRow([kept[Number(at)]?.[0] ?? 0, ...keys]);
-  return validate(Issues, { data: kept.map(([, row]) => row), placeOf }).map((row, at) => {
+  const positionOf: Source["positionOf"] = ([at, ...keys]) => positionOfRow([kept[Number(at)]?.[0] ?? 0, ...keys]);
+  return validate(Issues, { data: kept.map(([, row]) => row), positionOf }).map((row, at) => {
     const { id, title, status, issue_type, description, design, notes, acceptance_criteria, dependencies, ...rest } =
       row;
     const targets = (kind: string): string[] =>
@@ -95,7 +95,7 @@ function issuesOf(rows: unknown[], placeOfRow: Source["placeOf"]): Issue[] {
     return {
       label: id,
       title,
-      place: () => placeOf([at]),
+      place: () => positionOf([at]),
       isDone: status === "closed" || status === "tombstone",
       brief: paragraphs(description, design, notes, otherFields(rest)),
       accept: acceptance_criteria,

@@ -2,7 +2,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Markdown } from "./markdown.js";
-import { readMarkdown, readMarkdownIfAny } from "./neighbours.js";
+import { readMarkdown, readMarkdownIfAny } from "./nearby-files.js";
 import type { Task } from "./task.js";
 
 function namesIn(folder: string): string[] {

@@ -5,7 +5,7 @@ import { backlogsIn, criteriaIn, finishedIn, holdsIn } from "./cauce-folder.js";
 import type { Item, Markdown, Section } from "./markdown.js";
 import { chapterOf, frameOf, leftOut, taskOf } from "./outline.js";
 import { groupBy, stepsOf, type Task, type TaskList } from "./task.js";
-import { oneRow, warningOf } from "./wording.js";
+import { oneRow, warningOf } from "./task-text.js";
 
 const HITO = /^Hito (\S+) [-–—] (.+)$/i;
 const ROW = /^\*\*([^*]+)\*\* ?(?:\[([^\]]*)\])? ?[-–—] (.+)$/;

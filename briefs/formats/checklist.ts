@@ -11,7 +11,7 @@ import {
   taskOf,
 } from "./outline.js";
 import { groupBy, stepsOf, type Task, type TaskList } from "./task.js";
-import { paragraphs } from "./wording.js";
+import { paragraphs } from "./task-text.js";
 
 const CRITERIA = "(?:acceptance criteria|success criteria|definition of done)";
 const CRITERIA_HEADING = new RegExp(`^[^\\p{L}]*${CRITERIA}\\b`, "iu");

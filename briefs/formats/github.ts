@@ -4,7 +4,7 @@ import { parseMarkdown } from "./markdown.js";
 import { criteriaOf } from "./outline.js";
 import { freeText, listOfRecords, name, otherFields, unknownStatuses, word } from "./records.js";
 import type { Task, TaskList } from "./task.js";
-import { paragraphs, warningOf } from "./wording.js";
+import { paragraphs, warningOf } from "./task-text.js";
 
 const NUMBER_FIX = "Use the issue's number, such as 7.";
 const BLOCKERS = /(?<![a-z])(?:depends on|blocked by)[*_:]*((?:[\s,&*-]*(?:and )?(?:\[[ x]\] )?#\d+)+)/gi;
@@ -18,8 +18,8 @@ const Issues = listOfRecords({
 });
 
 /** What `gh issue list --json number,title,body,labels,state` prints, parsed. `origin` names it in messages. */
-export function readIssues(data: unknown, origin: string, placeOf: Source["placeOf"] = () => origin): TaskList {
-  const issues = validate(Issues, { data, placeOf });
+export function readIssues(data: unknown, origin: string, positionOf: Source["positionOf"] = () => origin): TaskList {
+  const issues = validate(Issues, { data, positionOf });
   const numbers = new Set(issues.map(({ number }) => number));
   const unknown = new Set<string>();
   const tasks = issues.map(({ number, title, body, state, labels, ...rest }, at): Task => {
@@ -30,7 +30,7 @@ export function readIssues(data: unknown, origin: string, placeOf: Source["place
     return {
       label: number,
       title,
-      place: () => placeOf([at]),
+      place: () => positionOf([at]),
       isDone,
       brief: paragraphs(body?.replaceAll("\r\n", "\n"), otherFields({ labels: labels?.join(", "), ...rest })),
       accept: criteriaOf(boxes),

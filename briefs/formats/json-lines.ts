@@ -4,18 +4,18 @@ import type { Source } from "../reading/validate.js";
 /** A file with one JSON object on each row, as a list. */
 export function parseJsonLines(text: string, path: string): Source {
   const rows = [...text.split(/\r\n?|\n/).entries()].filter(([, row]) => row.trim());
-  const placeOf: Source["placeOf"] = ([at]) => `${path}:${(rows[Number(at)]?.[0] ?? 0) + 1}`;
+  const positionOf: Source["positionOf"] = ([at]) => `${path}:${(rows[Number(at)]?.[0] ?? 0) + 1}`;
   const data = rows.map(([, row], at): unknown => {
     try {
       return JSON.parse(row);
     } catch (cause) {
       throw new UserError({
         code: "invalid-json",
-        problem: `${placeOf([at])}: This row is not valid JSON.`,
+        problem: `${positionOf([at])}: This row is not valid JSON.`,
         fix: "Put one whole object on each row, and remove any conflict markers.",
         cause,
       });
     }
   });
-  return { data, placeOf };
+  return { data, positionOf };
 }

@@ -3,10 +3,10 @@ import * as z from "zod";
 import { parseYaml } from "../reading/read-yaml.js";
 import { validate } from "../reading/validate.js";
 import type { Item, Markdown } from "./markdown.js";
-import { pointerTo, readMarkdownIfAny } from "./neighbours.js";
+import { pointerTo, readMarkdownIfAny } from "./nearby-files.js";
 import { briefIn, frameOf, leftOut, lineageOf, sourceOf, taskOf } from "./outline.js";
 import { type Criterion, groupBy, stepsOf, type Task, type TaskList } from "./task.js";
-import { paragraphs, plainTitle, sharedText, warningOf } from "./wording.js";
+import { paragraphs, plainTitle, sharedText, warningOf } from "./task-text.js";
 
 const NUMBERED = /^(\*\*)?(\d+[a-z]?(?=\\?[.*])(?:\.\d+[a-z]?)?)\.?(\\?\*(?!\*))?\.?(\*\*)?:? +(?=\S)/i;
 const REQUIREMENTS = /^[-*+_ \t]*Requirements?[*_]*:[*_]* *(.+)$/gim;

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Token } from "markdown-it";
 import { blocksOf } from "./markdown-blocks.js";
-import { oneRow, warningOf } from "./wording.js";
+import { oneRow, warningOf } from "./task-text.js";
 
 /** Rows count from 0, and `end` is the first one after. */
 interface Span {

@@ -1,8 +1,8 @@
 import type { Item, Markdown, Section } from "./markdown.js";
-import { pointerTo } from "./neighbours.js";
+import { pointerTo } from "./nearby-files.js";
 import { chapterOf, frameOf, leftOut, sectionTask } from "./outline.js";
 import { groupBy, stepsOf, type TaskList } from "./task.js";
-import { paragraphs } from "./wording.js";
+import { paragraphs } from "./task-text.js";
 
 export function readOpenSpec(document: Markdown): TaskList | undefined {
   const top = document.boxes.filter(({ owner }) => !owner);

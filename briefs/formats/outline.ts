@@ -1,7 +1,7 @@
 // What the Markdown readers take from a parsed file alike.
 import type { Item, Markdown, Section } from "./markdown.js";
 import { type Criterion, groupBy, type Phase, type Task, type TaskList } from "./task.js";
-import { paragraphs, plainTitle, sharedText, warningOf } from "./wording.js";
+import { paragraphs, plainTitle, sharedText, warningOf } from "./task-text.js";
 
 export function sourceOf({ rows }: Markdown, { start, end }: Pick<Item, "start" | "end">): string {
   return rows.slice(start, end).join("\n").trim();

@@ -14,7 +14,7 @@ import {
   unreadOrder,
 } from "./records.js";
 import { stepsOf, type TaskList } from "./task.js";
-import { paragraphs } from "./wording.js";
+import { paragraphs } from "./task-text.js";
 
 const STATUS_FIX = 'Give each story "passes": true or "passes": false.';
 
@@ -36,7 +36,7 @@ export function readRalph(source: Source, path: string): TaskList | undefined {
   const stories = validate(Stories, list);
   const tasks = stories
     .map(({ id, title, description, notes, acceptanceCriteria, priority, passes, dependsOn, ...rest }, at) => {
-      const place = (): string => list.placeOf([at]);
+      const place = (): string => list.positionOf([at]);
       if (passes === undefined) refuseOtherStatus(rest, place, STATUS_FIX);
       return {
         label: id,

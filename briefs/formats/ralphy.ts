@@ -14,7 +14,7 @@ import {
   unreadOrder,
 } from "./records.js";
 import { groupBy, type TaskList } from "./task.js";
-import { paragraphs, plainTitle } from "./wording.js";
+import { paragraphs, plainTitle } from "./task-text.js";
 
 const STATUS_FIX =
   'Give each task "completed: true" or "completed: false", as in ralphy; or an "id" and a "status", as in Task Master.';
@@ -36,7 +36,7 @@ export function readRalphy(source: Source, path: string): TaskList | undefined {
     const list = partOf(source, keys);
     return validate(Tasks.default([]), list).map(
       ({ title, description, details, acceptance, completed, parallel_group: group = 0, ...rest }, at) => {
-        const place = (): string => list.placeOf([at]);
+        const place = (): string => list.positionOf([at]);
         if (completed === undefined) refuseOtherStatus(rest, place, STATUS_FIX);
         return {
           title: plainTitle(title),

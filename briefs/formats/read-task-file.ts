@@ -62,9 +62,9 @@ function readMarkdownTasks(text: string, path: string): TaskList {
   return { ...list, warnings: [...document.warnings, ...(list.warnings ?? [])] };
 }
 
-function readGitHub({ data, placeOf }: Source, path: string): TaskList | undefined {
+function readGitHub({ data, positionOf }: Source, path: string): TaskList | undefined {
   const isIssues = Array.isArray(data) && (data.length === 0 || data.some((row) => isRecord(row) && "number" in row));
-  return isIssues ? readIssues(data, path, placeOf) : undefined;
+  return isIssues ? readIssues(data, path, positionOf) : undefined;
 }
 
 function planOf(list: TaskList, path: string): ReadPlan {

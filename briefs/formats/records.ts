@@ -5,7 +5,7 @@ import { isRecord } from "../common/is-record.js";
 import { UserError } from "../common/user-error.js";
 import type { Source } from "../reading/validate.js";
 import type { Criterion, TaskList } from "./task.js";
-import { warningOf } from "./wording.js";
+import { warningOf } from "./task-text.js";
 
 const NAME_FIX = "Write text or a number here.";
 const NUMBER_FIX = "Use a number.";
@@ -91,10 +91,10 @@ function textOf(value: unknown): string {
   return isRecord(value) ? otherFields(value) : String(value ?? "");
 }
 
-export function partOf({ data, placeOf }: Source, keys: string[]): Source {
+export function partOf({ data, positionOf }: Source, keys: string[]): Source {
   return {
     data: keys.reduce((parent, key) => (parent as Record<string, unknown>)[key], data),
-    placeOf: (path) => placeOf([...keys, ...path]),
+    positionOf: (path) => positionOf([...keys, ...path]),
   };
 }
 

@@ -1,5 +1,5 @@
 import type { Item, Markdown, Section } from "./markdown.js";
-import { pointerTo } from "./neighbours.js";
+import { pointerTo } from "./nearby-files.js";
 import {
   chapterOf,
   criteriaOf,
@@ -12,7 +12,7 @@ import {
   taskOf,
 } from "./outline.js";
 import { groupBy, stepsOf, type Task, type TaskList } from "./task.js";
-import { oneRow, paragraphs, plainTitle, sharedText, warningOf } from "./wording.js";
+import { oneRow, paragraphs, plainTitle, sharedText, warningOf } from "./task-text.js";
 
 const ID = String.raw`T\d+[a-z]*\d*(?:\.\d+|-[a-z\d]\b)*`;
 const OPENING = new RegExp(

@@ -18,7 +18,7 @@ import {
   word,
 } from "./records.js";
 import type { TaskList } from "./task.js";
-import { paragraphs, warningOf } from "./wording.js";
+import { paragraphs, warningOf } from "./task-text.js";
 
 const DONE = /^\s*(done|completed|cancell?ed)\s*$/i;
 const OPEN = /^(pending|in[-_ ]progress|todo)$/;
@@ -58,7 +58,7 @@ export function readTaskMaster(source: Source, path: string, asked?: string): Ta
   const tasks = rows.map(({ id, title, status, description, details, testStrategy, dependencies, ...rest }, at) => ({
     label: id,
     title,
-    place: () => list.placeOf([at]),
+    place: () => list.positionOf([at]),
     isDone: DONE.test(status ?? ""),
     isManual: MANUAL.test(status ?? ""),
     brief: paragraphs(description, details, otherFields(rest)),

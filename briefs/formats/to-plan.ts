@@ -6,7 +6,7 @@ import { id as safeId } from "../reading/fields.js";
 import { dependenciesOf } from "./dependencies.js";
 import { idsOf, keepKnownIds } from "./ids.js";
 import type { Task, TaskList } from "./task.js";
-import { oneRow, paragraphs } from "./wording.js";
+import { oneRow, paragraphs } from "./task-text.js";
 
 const MANUAL_MARK = /\(manual[^()]*\)|\[manual[^[\]]*\](?!\()/i;
 const CYCLE_FIX = "Remove one of these dependencies, or move a task below what it depends on.";
@@ -54,11 +54,11 @@ export function toPlan(list: TaskList, path: string, known: LineSpec[] = []): Pl
     })),
     lines: open.map(lineOf),
   };
-  const placeOf = ([part, index]: readonly PropertyKey[]): string => {
+  const positionOf = ([part, index]: readonly PropertyKey[]): string => {
     const task = part === "lines" ? open[Number(index)] : open.find(({ phase }) => phase === phases[Number(index)]);
     return task?.place() ?? path;
   };
-  checkPlanRules(plan, placeOf, CYCLE_FIX);
+  checkPlanRules(plan, positionOf, CYCLE_FIX);
   return plan;
 }
 

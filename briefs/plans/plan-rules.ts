@@ -4,29 +4,29 @@ import { UserError } from "../common/user-error.js";
 import type { Source } from "../reading/validate.js";
 import type { Plan } from "./plan.js";
 
-type PlaceOf = Source["placeOf"];
+type PositionOf = Source["positionOf"];
 
 const IDS_LISTED = 10;
 const MOST_LINES = 10_000;
 
 /** The rules that hold between a plan's parts, whatever format it was read from. */
-export function checkPlanRules(plan: Plan, placeOf: PlaceOf, cycleFix?: string): void {
-  refuseRepeatedIds(plan, "milestones", placeOf);
-  refuseRepeatedIds(plan, "lines", placeOf);
-  refuseUnknownIds(plan, placeOf);
-  refuseCycle(plan, placeOf, cycleFix);
+export function checkPlanRules(plan: Plan, positionOf: PositionOf, cycleFix?: string): void {
+  refuseRepeatedIds(plan, "milestones", positionOf);
+  refuseRepeatedIds(plan, "lines", positionOf);
+  refuseUnknownIds(plan, positionOf);
+  refuseCycle(plan, positionOf, cycleFix);
 }
 
-export function refuseTooManyLines(count: number, placeOf: PlaceOf): void {
+export function refuseTooManyLines(count: number, positionOf: PositionOf): void {
   if (count <= MOST_LINES) return;
   throw new UserError({
     code: "too-many-lines",
-    problem: `${placeOf(["lines"])}: The plan has ${count.toLocaleString("en")} lines, and the limit is ${MOST_LINES.toLocaleString("en")}.`,
+    problem: `${positionOf(["lines"])}: The plan has ${count.toLocaleString("en")} lines, and the limit is ${MOST_LINES.toLocaleString("en")}.`,
     fix: "Split it into several plans.",
   });
 }
 
-function refuseRepeatedIds(plan: Plan, list: "lines" | "milestones", placeOf: PlaceOf): void {
+function refuseRepeatedIds(plan: Plan, list: "lines" | "milestones", positionOf: PositionOf): void {
   const seen = new Map<string, { id: string; index: number }>();
   for (const [index, { id }] of plan[list].entries()) {
     // On macOS, `API` and `api` would be one folder and one ref.
@@ -35,7 +35,7 @@ function refuseRepeatedIds(plan: Plan, list: "lines" | "milestones", placeOf: Pl
       const spelling = first.id === id ? "" : `, as "${first.id}"`;
       throw new UserError({
         code: "repeated-id",
-        problem: `${placeOf([list, index, "id"])}: The id "${id}" is already used at ${placeOf([list, first.index, "id"])}${spelling}.`,
+        problem: `${positionOf([list, index, "id"])}: The id "${id}" is already used at ${positionOf([list, first.index, "id"])}${spelling}.`,
         fix: "Rename one of them. Ids must differ by more than letter case.",
       });
     }
@@ -43,7 +43,7 @@ function refuseRepeatedIds(plan: Plan, list: "lines" | "milestones", placeOf: Pl
   }
 }
 
-function refuseUnknownIds({ lines, milestones }: Plan, placeOf: PlaceOf): void {
+function refuseUnknownIds({ lines, milestones }: Plan, positionOf: PositionOf): void {
   const lineIds = new Set(lines.map(({ id }) => id));
   const milestoneIds = new Set(milestones.map(({ id }) => id));
   for (const [index, { id, after, milestone }] of lines.entries()) {
@@ -52,7 +52,7 @@ function refuseUnknownIds({ lines, milestones }: Plan, placeOf: PlaceOf): void {
       const others = [...lineIds].filter((other) => other !== id);
       throw new UserError({
         code: "unknown-dependency",
-        problem: `${placeOf(["lines", index, "after", after.indexOf(missing)])}: Line "${id}" comes after "${missing}", which is not a line of the plan.`,
+        problem: `${positionOf(["lines", index, "after", after.indexOf(missing)])}: Line "${id}" comes after "${missing}", which is not a line of the plan.`,
         fix: /[\s,]/.test(missing)
           ? `Write several ids as a list: [${missing.split(/[\s,]+/).join(", ")}].`
           : unknownIdFix(missing, others, 'Add it under "lines"'),
@@ -61,7 +61,7 @@ function refuseUnknownIds({ lines, milestones }: Plan, placeOf: PlaceOf): void {
     if (milestone !== undefined && !milestoneIds.has(milestone)) {
       throw new UserError({
         code: "unknown-milestone",
-        problem: `${placeOf(["lines", index, "milestone"])}: Line "${id}" is in milestone "${milestone}", which is not in the plan.`,
+        problem: `${positionOf(["lines", index, "milestone"])}: Line "${id}" is in milestone "${milestone}", which is not in the plan.`,
         fix: unknownIdFix(milestone, [...milestoneIds], 'Add it under "milestones"'),
       });
     }
@@ -75,7 +75,7 @@ function unknownIdFix(typed: string, known: string[], addIt: string): string {
   return `${addIt}, or use one of: ${known.slice(0, IDS_LISTED).join(", ")}${known.length > IDS_LISTED ? ", …" : "."}`;
 }
 
-function refuseCycle(plan: Plan, placeOf: PlaceOf, fix?: string): void {
+function refuseCycle(plan: Plan, positionOf: PositionOf, fix?: string): void {
   const cycle = findCycle(waitsOf(plan));
   if (!cycle) return;
   const members = new Set(cycle);
@@ -86,7 +86,7 @@ function refuseCycle(plan: Plan, placeOf: PlaceOf, fix?: string): void {
   const throughMilestone = plan.milestones.some(({ id }) => members.has(milestoneNode(id)));
   throw new UserError({
     code: "dependency-cycle",
-    problem: `${placeOf(["lines", index, "after"])}: These form a cycle, each waiting for the next: ${round.join(" → ")}.`,
+    problem: `${positionOf(["lines", index, "after"])}: These form a cycle, each waiting for the next: ${round.join(" → ")}.`,
     fix:
       fix ??
       (throughMilestone

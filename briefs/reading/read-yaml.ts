@@ -48,7 +48,7 @@ export function parseYaml(text: string, path: string): Source {
       const problem = `${path} holds more than one YAML document.`;
       throw new UserError({ code: "invalid-yaml", problem, fix: 'Remove the "---" line between them.' });
     }
-    return { data: withoutNulls(data), placeOf: (valuePath) => placeAt(offsetOf(valuePath, text, events)) };
+    return { data: withoutNulls(data), positionOf: (valuePath) => placeAt(offsetOf(valuePath, text, events)) };
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const [language, usualFix] = /^\s*(\[\s*)?\{\s*"/.test(text) ? ["JSON", JSON_FIX] : ["YAML", QUOTING_FIX];

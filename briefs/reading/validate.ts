@@ -8,7 +8,7 @@ export type ValuePath = readonly PropertyKey[];
 export interface Source {
   data: unknown;
   /** Where a value stands, such as `plan.yaml:12` or `--jobs`. */
-  placeOf(path: ValuePath): string;
+  positionOf(path: ValuePath): string;
 }
 
 type Issue = z.core.$ZodIssue;
@@ -22,10 +22,10 @@ export function validate<Schema extends z.ZodType>(schema: Schema, source: Sourc
   const issue = mostTelling(result.error.issues);
   if (issue.code === "unrecognized_keys") {
     const key = issue.keys[0] ?? "";
-    const problem = `${source.placeOf([...issue.path, key])}: Unknown key ${shown(key)}.`;
+    const problem = `${source.positionOf([...issue.path, key])}: Unknown key ${shown(key)}.`;
     throw new UserError({ code: "unknown-key", problem, fix: issue.message });
   }
-  const problem = `${source.placeOf(issue.path)}: ${faultOf(issue, source.data)}`;
+  const problem = `${source.positionOf(issue.path)}: ${faultOf(issue, source.data)}`;
   const fix = (issue.code === "invalid_key" ? mostTelling(issue.issues) : issue).message;
   throw new UserError({ code: "invalid-value", problem, fix });
 }

@@ -12,15 +12,24 @@ const texts = z
   .nullish()
   .transform((list) => list?.filter((text) => text.trim()) ?? []);
 
-export const BuildResult = z.object({
+/** What a builder says of its work. */
+export interface BuildResult {
+  summary?: string | undefined;
+  question?: string | undefined;
+  unchanged?: string | undefined;
+  assumptions: string[];
+  ideas: string[];
+  lessons: string[];
+}
+
+export const BuildResultSchema = z.object({
   summary: optionalText,
   question: optionalText,
   unchanged: optionalText,
   assumptions: texts,
   ideas: texts,
   lessons: texts,
-});
-export type BuildResult = z.infer<typeof BuildResult>;
+}) satisfies z.ZodType<BuildResult>;
 
 export interface Finding {
   text: string;

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { pickName } from "../../briefs/common/names.js";
+import { pickName } from "../../briefs/common/pick-name.js";
 import { listSome } from "../../briefs/common/text.js";
 import { together } from "../../briefs/common/together.js";
 import { UserError } from "../../briefs/common/user-error.js";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { plain } from "../../briefs/common/control-characters.js";
-import { pickName } from "../../briefs/common/names.js";
+import { pickName } from "../../briefs/common/pick-name.js";
 import { UserError } from "../../briefs/common/user-error.js";
 import type { Decision, LineSpec } from "../../briefs/plans/plan.js";
 import type { DeliveryMode } from "../../briefs/settings/settings.js";

@@ -4,13 +4,13 @@ import PQueue from "p-queue";
 import { listSome } from "../../briefs/common/text.js";
 import { together } from "../../briefs/common/together.js";
 import type { Mask } from "../../runners/runner.js";
-import { isSecretName } from "../../runners/secret-values.js";
 import { scanCheckout } from "../base/git/checkout.js";
 import { CLOCK_LAG_MS, statsOf } from "../base/git/on-disk.js";
 import type { Repository } from "../base/git/repository.js";
 import { splitNul } from "../base/git/run-git.js";
 import type { Ledger } from "../base/ledger/ledger.js";
 import type { RunState } from "../base/ledger/run-state.js";
+import { isSecretName } from "../base/secrets/secret-values.js";
 
 /** Watches what all worktrees share. It reports a change and never reverts one: the user may have made it. */
 export class Tripwire {

@@ -1,4 +1,4 @@
-import { tellingPart } from "../../briefs/common/telling-part.js";
+import { failureExcerpt } from "../../briefs/common/failure-excerpt.js";
 import { commandEnvironment } from "../../runners/process/environment.js";
 import { duration } from "../base/format.js";
 import type { Repository } from "../base/git/repository.js";
@@ -29,6 +29,6 @@ export function commandRunner({
     if (limits.wasDiskLowSince(startedAt)) throw new Error(`${command} failed on a full disk.`);
     const timedOutAfter = ending === "timeout" ? duration(timeoutMs) : undefined;
     const how = timedOutAfter ? `timed out after ${timedOutAfter}` : `exit code ${exitCode}`;
-    return { command, output: `${tellingPart(await secrets.scrub(output))}\n[${how}]`.trimStart(), timedOutAfter };
+    return { command, output: `${failureExcerpt(await secrets.scrub(output))}\n[${how}]`.trimStart(), timedOutAfter };
   };
 }

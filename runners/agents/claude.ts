@@ -1,6 +1,7 @@
 import { dirname, join } from "node:path";
 import { quote } from "shell-quote";
 import * as z from "zod";
+import { parseJson } from "../../briefs/common/parse-json.js";
 import { type Adapter, type Invocation, type LaunchContext, NO_LOGIN, type Observation } from "../adapter.js";
 import { boundaryOf } from "../guard/boundary.js";
 import { guardHook } from "../guard/hook.js";
@@ -8,10 +9,9 @@ import { hookProblem, managedProblem } from "../guard/probe.js";
 import { REFUSED } from "../guard/reasons.js";
 import { workspaceForms } from "../guard/workspace-forms.js";
 import { askCli } from "../process/ask-cli.js";
-import { describeTool } from "../process/output/describe-tool.js";
 import type { Billing, Mode } from "../runner.js";
-import { parseJson } from "../session/result.js";
 import { answerSchema, channelForRole } from "./answer-schema.js";
+import { describeTool } from "./describe-tool.js";
 import { pointAtBrief, withoutSlashCommand } from "./prompt.js";
 
 const VERBS: Record<string, string> = {

@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import * as z from "zod";
-import { parseJson } from "../session/result.js";
+import { parseJson } from "../../briefs/common/parse-json.js";
 
 const Turn = z.object({ type: z.literal("turn_context"), payload: z.object({ model: z.string() }) });
 

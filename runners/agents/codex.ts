@@ -1,6 +1,7 @@
 import { dirname, join } from "node:path";
 import { parse } from "shell-quote";
 import * as z from "zod";
+import { parseJson } from "../../briefs/common/parse-json.js";
 import { type Adapter, type Invocation, type LaunchContext, NO_LOGIN, type Observation } from "../adapter.js";
 import { boundaryOf } from "../guard/boundary.js";
 import { guardHook } from "../guard/hook.js";
@@ -8,7 +9,6 @@ import { hookProblem, managedProblem } from "../guard/probe.js";
 import { summariseRefusal } from "../guard/reasons.js";
 import { askCli } from "../process/ask-cli.js";
 import type { Billing } from "../runner.js";
-import { parseJson } from "../session/result.js";
 import { answerSchema, channelForRole } from "./answer-schema.js";
 import { recordedModel } from "./codex-record.js";
 import { pointAtBrief } from "./prompt.js";
@@ -112,7 +112,7 @@ function parseLine(line: string): Observation[] {
     case "error":
       // A retry or a warning. Only `turn.failed` is final.
       return data.message.startsWith("Reconnecting")
-        ? [{ type: "retrying", fault: { message: data.message }, isLastWord: true }]
+        ? [{ type: "retrying", fault: { message: data.message }, mayGoSilent: true }]
         : [{ type: "error", text: data.message }];
     case "turn.failed":
       return [{ type: "ended", usage: {}, error: data.error.message || "The turn failed." }];

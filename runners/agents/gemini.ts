@@ -2,15 +2,15 @@ import { readdir, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { stringify } from "smol-toml";
 import * as z from "zod";
+import { parseJson } from "../../briefs/common/parse-json.js";
 import { fenced } from "../../briefs/common/text.js";
 import { type Adapter, type Invocation, type LaunchContext, NO_LOGIN, type Observation } from "../adapter.js";
 import { boundaryOf } from "../guard/boundary.js";
 import { guardRules, workspacePatterns } from "../guard/gemini-rules.js";
 import { READ_ONLY_GIT, VIEWERS } from "../guard/read-only.js";
-import { describeTool } from "../process/output/describe-tool.js";
 import type { Billing, Usage } from "../runner.js";
-import { parseJson } from "../session/result.js";
 import { channelForRole } from "./answer-schema.js";
+import { describeTool } from "./describe-tool.js";
 import { pointAtBrief, withoutSlashCommand } from "./prompt.js";
 
 const APPROVAL = { confined: "auto_edit", reviewer: "default", full: "yolo" };

@@ -1,8 +1,8 @@
 // The program that a CLI runs before each tool call. Exit 2 refuses the call, and the agent is shown stderr.
 import { readFileSync, writeSync } from "node:fs";
-import { realSurroundings } from "./disk.js";
 import { actionOf } from "./hook-call.js";
 import { refusalOf } from "./policy.js";
+import { realSurroundings } from "./real-system.js";
 import { REFUSED } from "./reasons.js";
 
 function judge(): string | undefined {

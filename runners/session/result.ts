@@ -1,5 +1,6 @@
 import { closeSync, constants, lstatSync, openSync, readSync } from "node:fs";
 import { isRecord } from "../../briefs/common/is-record.js";
+import { parseJson } from "../../briefs/common/parse-json.js";
 import { oneLine } from "../process/output/shorten.js";
 import type { Mask, SessionOutcome } from "../runner.js";
 
@@ -52,13 +53,4 @@ function parseOnlyFence(message: string): object | undefined {
 function parseObject(text: string): object | undefined {
   const value = parseJson(text);
   return isRecord(value) ? value : undefined;
-}
-
-/** Undefined for anything that is not JSON. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

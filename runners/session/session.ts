@@ -2,9 +2,9 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import type { Adapter } from "../adapter.js";
-import { priceOf } from "../agents/price.js";
 import type { Conversation, InteractiveOptions, SessionOutcome, SessionRequest, Usage } from "../runner.js";
 import { endingOf } from "./ending.js";
+import { priceOf } from "./price.js";
 import { type HandedIn, readAnswer, readResultFile } from "./result.js";
 import { runInTerminal, type TerminalOutcome } from "./terminal.js";
 

@@ -5,7 +5,7 @@ import type { Adapter, Observation } from "../adapter.js";
 import { afterAwake } from "../process/awake-timer.js";
 import { prepareLaunch } from "../process/launch.js";
 import { follow } from "../process/output/follow.js";
-import { Lines } from "../process/output/lines.js";
+import { LineSplitter } from "../process/output/line-splitter.js";
 import { oneLine } from "../process/output/shorten.js";
 import { supervise } from "../process/supervise.js";
 import type { SessionRequest } from "../runner.js";
@@ -71,7 +71,7 @@ export async function runInTerminal(adapter: Adapter, request: TerminalRequest):
       if (observation.type === "retrying") {
         const message = transcript.lastError ?? "";
         const trouble = classify({ ...observation.fault, message }, Date.now(), env.TZ);
-        retries.failed(trouble ?? { kind: "outage", message }, observation.isLastWord);
+        retries.failed(trouble ?? { kind: "outage", message }, observation.mayGoSilent);
       }
       if (FROM_THE_MODEL.includes(observation.type)) retries.clear();
     }
@@ -125,7 +125,7 @@ export async function runInTerminal(adapter: Adapter, request: TerminalRequest):
 }
 
 function followLines(path: string, onLine: (line: string) => void): () => void {
-  const lines = new Lines(onLine);
+  const lines = new LineSplitter(onLine);
   const stop = follow(path, lines);
   return () => {
     stop();

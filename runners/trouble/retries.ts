@@ -19,8 +19,8 @@ export class Retries {
     this.#giveUp = giveUp;
   }
 
-  /** `isLastWord`: the CLI may now wait for any length of time without saying so. */
-  failed(trouble: Trouble, isLastWord = false): void {
+  /** `mayGoSilent`: the CLI may now wait for any length of time without saying so. */
+  failed(trouble: Trouble, mayGoSilent = false): void {
     // After one 401 a CLI may still refresh its token.
     const isLoggedOut = trouble.kind === "login" && this.pending?.kind === "login";
     const isLongWait = trouble.kind === "limit" && (trouble.retryAt ?? 0) > Date.now() + PATIENCE_MS;
@@ -29,7 +29,7 @@ export class Retries {
       this.#isOverdue = true;
     });
     this.#cancelSilence?.();
-    if (isLastWord && trouble.kind === "limit") this.#cancelSilence = afterAwake(SILENCE_MS, this.#giveUp);
+    if (mayGoSilent && trouble.kind === "limit") this.#cancelSilence = afterAwake(SILENCE_MS, this.#giveUp);
     if (isLoggedOut || isLongWait || this.#isOverdue) this.#giveUp();
   }
 

@@ -1,8 +1,8 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { secretValues } from "../../orchestrator/base/secrets/secret-values.js";
 import { commandEnvironment, sessionEnvironment } from "../../runners/process/environment.js";
-import { secretValues } from "../../runners/secret-values.js";
 import { tempFolder } from "../support/temp-repo.js";
 
 const checkout = tempFolder();

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Lines } from "../../runners/process/output/lines.js";
+import { LineSplitter } from "../../runners/process/output/line-splitter.js";
 import { Transcript } from "../../runners/session/transcript.js";
 import { runScript } from "./support.js";
 
@@ -32,7 +32,7 @@ test("nor in why a session failed, or why its result is not JSON", async () => {
 
 test("nor where a flood tears a line", () => {
   const seen = [];
-  const lines = new Lines((line) => seen.push(line));
+  const lines = new LineSplitter((line) => seen.push(line));
 
   lines.write(Buffer.from(`whole\nkey: ${SECRET.slice(0, 12)}`));
   lines.skip();

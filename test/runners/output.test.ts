@@ -4,14 +4,14 @@ import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
 import { afterAwake } from "../../runners/process/awake-timer.js";
 import { follow } from "../../runners/process/output/follow.js";
-import { Lines } from "../../runners/process/output/lines.js";
+import { LineSplitter } from "../../runners/process/output/line-splitter.js";
 import { tempFolder } from "../support/temp-repo.js";
 
 afterEach(() => vi.useRealTimers());
 
 function collect() {
   const seen: string[] = [];
-  return { seen, lines: new Lines((line) => seen.push(line)) };
+  return { seen, lines: new LineSplitter((line) => seen.push(line)) };
 }
 
 test("lines come out the same wherever the chunks break", () => {

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { priceOf } from "../../runners/agents/price.js";
+import { priceOf } from "../../runners/session/price.js";
 import { tempFolder } from "../support/temp-repo.js";
 import { play, recorded } from "./play.js";
 import { testEnv } from "./support.js";

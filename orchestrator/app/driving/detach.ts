@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { type ErrorFields, UserError } from "../../../briefs/common/user-error.js";
-import { definedRunners } from "../../../runners/defined.js";
+import { definedRunners } from "../../../runners/session/define-runner.js";
 import type { RunLedger } from "../../base/ledger/run-ledger.js";
 import { isLocked, POLL_MS } from "../../base/storage/lock.js";
 import type { StartOptions } from "../starting/start-options.js";

@@ -12,7 +12,7 @@ import type { PlanDraft } from "./drafts.js";
 /** Validates a plan and writes it beside the ledger. The same plan gets the same file, and so resumes its run. */
 export async function keepPlan({ root, commonDir }: Repository, draft: PlanDraft, fresh: boolean): Promise<string> {
   const text = stringify(draft, { lineWidth: 0, aliasDuplicateObjects: false });
-  ownPlan({ ...parseYaml(text, "the plan"), placeOf: (path) => ["plan", ...path].join(".") }, "plan.yaml");
+  ownPlan({ ...parseYaml(text, "the plan"), positionOf: (path) => ["plan", ...path].join(".") }, "plan.yaml");
   await refuseKeysInPlan(text);
   const key = fresh ? randomUUID() : createHash("sha256").update(`${root}\0${text}`).digest("hex");
   const path = join(ledgerFolder(commonDir), "plans", key.slice(0, 8), "plan.yaml");

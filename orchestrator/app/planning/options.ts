@@ -1,6 +1,6 @@
 import type { SettingsLayer } from "../../../briefs/settings/settings-schema.js";
 import type { Billing, SessionEvent } from "../../../runners/runner.js";
-import type { Confirmation } from "../../base/settings/confirm.js";
+import type { ConfirmCommands } from "../../base/settings/confirm.js";
 import type { Cost } from "../../views/cost.js";
 import type { PlanOutline } from "../../views/plan-outline.js";
 
@@ -15,7 +15,7 @@ export interface PlanOptions {
   /** Take the commands that the planner proposes without asking. */
   yes?: boolean | undefined;
   /** Asks a person to confirm them. */
-  ask?: Confirmation["ask"];
+  ask?: ConfirmCommands | undefined;
   signal?: AbortSignal | undefined;
   onEvent?: ((event: PlanEvent) => void) | undefined;
 }

@@ -46,7 +46,7 @@ export function readProposal(answer: unknown, assignment: Assignment): Proposal 
       (data.lines as Fields[]).map(({ id }) => String(id)),
     );
   }
-  const read = ownPlan({ data: data ?? {}, placeOf }, "");
+  const read = ownPlan({ data: data ?? {}, positionOf }, "");
 
   const forAll = (read.settings.verify ?? []) as Gate[];
   const gates = new Map<string, Gate[]>();
@@ -59,7 +59,7 @@ export function readProposal(answer: unknown, assignment: Assignment): Proposal 
   const plan = given
     ? enrich(given.plan, read.plan)
     : { ...read.plan, goal, lines: read.plan.lines.map((line) => ({ ...line, verify: [] })) };
-  checkPlanRules(plan, placeOf);
+  checkPlanRules(plan, positionOf);
   refuseReserved(plan, assignment, own);
   refuseUngatedMutations(withGates(plan, gates), () => settings);
   return { plan, gates, ignored: [...ignored] };
@@ -141,7 +141,7 @@ function refuseReserved(plan: Plan, { goal, given, settings }: Assignment, own: 
   throw new UserError({ code: "reserved-path", problem: faults.join(" "), fix });
 }
 
-function placeOf(path: ValuePath): string {
+function positionOf(path: ValuePath): string {
   return path.reduce<string>(
     (place, key) => (typeof key === "number" ? `${place}[${key}]` : `${place}.${String(key)}`),
     "plan",

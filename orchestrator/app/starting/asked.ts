@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { unknownName } from "../../../briefs/common/names.js";
+import { unknownName } from "../../../briefs/common/pick-name.js";
 import { UserError } from "../../../briefs/common/user-error.js";
 import { frontsOf, selectFront } from "../../../briefs/plans/fronts.js";
 import { oneShotPlan, type Plan } from "../../../briefs/plans/plan.js";

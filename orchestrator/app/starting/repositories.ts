@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { unknownName } from "../../../briefs/common/names.js";
+import { unknownName } from "../../../briefs/common/pick-name.js";
 import { UserError } from "../../../briefs/common/user-error.js";
 import type { Plan } from "../../../briefs/plans/plan.js";
 import { REPO_KEYS } from "../../../briefs/settings/settings.js";

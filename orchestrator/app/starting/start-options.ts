@@ -1,5 +1,5 @@
 import type { SettingsLayer } from "../../../briefs/settings/settings-schema.js";
-import type { Confirmation } from "../../base/settings/confirm.js";
+import type { ConfirmCommands } from "../../base/settings/confirm.js";
 import type { ReviewOptions } from "./own-work.js";
 
 export interface StartOptions {
@@ -26,5 +26,5 @@ export interface StartOptions {
   /** In place of a goal or a plan: judge a person's own work. */
   review?: ReviewOptions | undefined;
   /** Asks a person to confirm detected commands. */
-  ask?: Confirmation["ask"];
+  ask?: ConfirmCommands | undefined;
 }

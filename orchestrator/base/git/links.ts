@@ -23,7 +23,7 @@ export async function linksIn(repo: Repository, tree: string): Promise<Links> {
 }
 
 /** Every path that opening `path` depends on: the links on its way, and then where it ends, if that is in the tree. */
-export function trailOf(path: string, links: Links): string[] {
+export function linkChainOf(path: string, links: Links): string[] {
   const trail: string[] = [];
   const ahead = path.split("/");
   let here = ".";

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { ledgerFolder } from "../storage/paths.js";
-import type { Batch } from "./batch.js";
+import type { Batch } from "./batch-process.js";
 import type { Repository } from "./repository.js";
 import { gitBatch } from "./run-git.js";
 

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import QuickLRU from "quick-lru";
 import { together } from "../../../briefs/common/together.js";
-import type { Batch } from "./batch.js";
+import type { Batch } from "./batch-process.js";
 import { type Location, locate } from "./locate.js";
 import { Pins } from "./pins.js";
 import { type GitOptions, type GitResult, gitBatch, runGit, splitNul } from "./run-git.js";
@@ -40,7 +40,7 @@ export class Repository implements Location {
   readonly gitDir: string;
   readonly commonDir: string;
   readonly pins: Pins;
-  private readonly env: Record<string, string>;
+  readonly env: Record<string, string>;
   private readonly batches: Record<"read" | "write" | "diff", Batch>;
   /** Objects never change, and a line asks the same few things about its own again and again. */
   private readonly trees = new QuickLRU<string, string>({ maxSize: 500 });

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { UserError } from "../../../briefs/common/user-error.js";
-import { Batch } from "./batch.js";
-import { Launcher } from "./launcher.js";
+import { Batch } from "./batch-process.js";
+import { Launcher } from "./shell-launcher.js";
 
 const NOT_FOUND = 127;
 
@@ -9,7 +9,7 @@ const NOT_FOUND = 127;
 const REDIRECTS = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|OBJECT_DIRECTORY|\w+_PATHSPECS)$/;
 
 /** Private git work fires no hook, starts no daemon or maintenance, and is not stopped by line-ending warnings. */
-const PRIVATE_CONFIG = [
+export const PRIVATE_SETTINGS = [
   "core.hooksPath=/dev/null",
   "core.fsmonitor=false",
   "core.safecrlf=false",
@@ -18,7 +18,8 @@ const PRIVATE_CONFIG = [
   "submodule.recurse=false",
   "gc.auto=0",
   "maintenance.auto=false",
-].flatMap((setting) => ["-c", setting]);
+];
+const PRIVATE_CONFIG = PRIVATE_SETTINGS.flatMap((setting) => ["-c", setting]);
 
 export interface GitOptions {
   cwd: string;
@@ -71,7 +72,7 @@ export async function runGit(args: string[], { cwd, env = {}, input, allow, asUs
 }
 
 /** The command without its options and operands, which may be long or private. */
-function nameOf(args: string[]): string {
+export function nameOf(args: string[]): string {
   return `git ${args.find((arg, at) => !arg.startsWith("-") && !["-c", "-C"].includes(args[at - 1] ?? ""))}`;
 }
 
@@ -86,7 +87,7 @@ function currentLauncher(): Launcher {
   return current.launcher;
 }
 
-function gitEnvironment(): NodeJS.ProcessEnv {
+export function gitEnvironment(): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(([name]) => !REDIRECTS.test(name));
   return { ...Object.fromEntries(inherited), LANGUAGE: "en", GIT_TERMINAL_PROMPT: "0" };
 }

@@ -1,5 +1,5 @@
 import type { Mask } from "../../../runners/runner.js";
-import { passwordsIn, SHORTEST_SECRET, withoutUrlPasswords } from "../../../runners/secret-values.js";
+import { passwordsIn, SHORTEST_SECRET, withoutUrlPasswords } from "./secret-values.js";
 
 export function masker(secrets: string[]): Mask {
   const replace = replacer(secrets);

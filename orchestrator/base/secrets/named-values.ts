@@ -1,5 +1,5 @@
-import { isSettingName, looksRandom, passwordsIn, SHORTEST_SECRET, secretsOf } from "../../../runners/secret-values.js";
 import { LOCAL_URL, type Secret } from "./scan.js";
+import { isSettingName, looksRandom, passwordsIn, SHORTEST_SECRET, secretsOf } from "./secret-values.js";
 
 export interface NamedValue {
   name: string;

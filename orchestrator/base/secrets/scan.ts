@@ -1,6 +1,6 @@
 import { together } from "../../../briefs/common/together.js";
-import { looksRandom, passwordsIn } from "../../../runners/secret-values.js";
 import { KeyLines } from "./key-lines.js";
+import { looksRandom, passwordsIn } from "./secret-values.js";
 
 export interface Secret {
   /** What kind it is, or the name that it goes by. Safe to show. */

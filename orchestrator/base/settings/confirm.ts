@@ -5,13 +5,16 @@ import type { DetectedCommands } from "../detection/detect.js";
 import { commandsYaml } from "./commands-yaml.js";
 import type { LoadedSettings } from "./load.js";
 
+/** Asks a person whether the detected commands may run. */
+export type ConfirmCommands = (commands: DetectedCommands, outsideServices: string[]) => Promise<boolean>;
+
 export interface Confirmation {
   loaded: Pick<LoadedSettings, "detected" | "outsideServices">;
   /** This clone's own folder. It need not exist. */
   stateFolder: string;
   yes: boolean;
   /** Set only on a terminal. */
-  ask?: ((commands: DetectedCommands, outsideServices: string[]) => Promise<boolean>) | undefined;
+  ask?: ConfirmCommands | undefined;
 }
 
 /** Resolves when the detected commands may run. */

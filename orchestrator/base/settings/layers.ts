@@ -25,8 +25,8 @@ export function mergeLayers({ root, plan, flags, env }: Layers): CheckedLayer {
     withPathsResolved(validate(SettingsFile, source), folder, home);
   return [
     ...files.filter(settingsFileExists).map((path) => read(readYaml(path), dirname(path))),
-    plan ? read({ data: plan.settings, placeOf: () => plan.path }, dirname(resolve(root, plan.path))) : {},
-    read({ data: flags, placeOf: ([key]) => flagFor(String(key)) }, root),
+    plan ? read({ data: plan.settings, positionOf: () => plan.path }, dirname(resolve(root, plan.path))) : {},
+    read({ data: flags, positionOf: ([key]) => flagFor(String(key)) }, root),
   ].reduce(overlay);
 }
 

@@ -5,6 +5,7 @@ import { literalGlob } from "../../../briefs/common/globs.js";
 import { UserError } from "../../../briefs/common/user-error.js";
 import type { Settings } from "../../../briefs/settings/settings.js";
 import { budgetOf, type SettingsLayer } from "../../../briefs/settings/settings-schema.js";
+import { factsOf } from "../delivery-modes.js";
 import { type DetectedCommands, detectCommands } from "../detection/detect.js";
 import { findOutsideServices } from "../detection/outside-services.js";
 import { RootFiles } from "../detection/root-files.js";
@@ -39,7 +40,7 @@ export function loadSettings(request: SettingsRequest): LoadedSettings {
   const { root, plan, flags, env, defaultRunner } = request;
   const { timeout = DEFAULT_TIMEOUT, idle = DEFAULT_IDLE, budget, notify, ...written } = mergeLayers(request);
   const deliver = written.deliver ?? (plan ? "branch" : "files");
-  if (deliver === "files") refuseBranchFlags(flags);
+  if (!factsOf(deliver).makesCommits) refuseBranchFlags(flags);
 
   const project = new RootFiles(root);
   const found = written.verify && written.setup ? { verify: [], setup: [] } : detectCommands(project);

@@ -3,7 +3,7 @@ import { matcher, namesExactly, tidy } from "../../../briefs/common/globs.js";
 import { conflictsUntouched, outsideScope, type Setback, touchedReserved } from "../../../briefs/roles/setbacks.js";
 import type { Work } from "../../../machines/line.js";
 import type { Scope } from "../../../runners/runner.js";
-import { linksIn, trailOf } from "../../base/git/links.js";
+import { linkChainOf, linksIn } from "../../base/git/links.js";
 import type { RunState } from "../../base/ledger/run-state.js";
 import type { RepoContext } from "../context.js";
 import { throughLinks } from "./through-links.js";
@@ -19,7 +19,7 @@ export async function scopeOf(
 ): Promise<Required<Scope>> {
   const links = await linksIn(repo, baseline);
   const withTargets = (paths: string[]): string[] => [
-    ...new Set(paths.flatMap((path) => [path, ...(links.size > 0 ? trailOf(tidy(path), links).slice(-1) : [])])),
+    ...new Set(paths.flatMap((path) => [path, ...(links.size > 0 ? linkChainOf(tidy(path), links).slice(-1) : [])])),
   ];
   const owns = withTargets(run.spec(id).owns);
   const reserved = throughLinks(run.settings.reserved, links);

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { UserError } from "../../../briefs/common/user-error.js";
-import { BuildResult } from "../../../briefs/roles/results.js";
+import { BuildResultSchema } from "../../../briefs/roles/results.js";
 import type { Report } from "../../../machines/line.js";
 import { describeWait, waits } from "../../../machines/scheduler.js";
 import type { RequestResult } from "../../base/ledger/records.js";
@@ -74,7 +74,7 @@ function takeReport(path: string): Report {
   const none = { ideas: [], lessons: [], denied: [] };
   if (!existsSync(path)) return none;
   try {
-    return { ...none, ...BuildResult.parse(JSON.parse(readFileSync(path, "utf8"))), question: undefined };
+    return { ...none, ...BuildResultSchema.parse(JSON.parse(readFileSync(path, "utf8"))), question: undefined };
   } catch {
     return none;
   } finally {

@@ -1,6 +1,6 @@
 import { clip } from "../../../briefs/common/text.js";
 import { together } from "../../../briefs/common/together.js";
-import { BuildResult } from "../../../briefs/roles/results.js";
+import { type BuildResult, BuildResultSchema } from "../../../briefs/roles/results.js";
 import { changedOtherRepository, sessionFailed, sessionIdle, sessionTimedOut } from "../../../briefs/roles/setbacks.js";
 import type { Attempt, LineEvent, Report, Work } from "../../../machines/line.js";
 import type { SessionOutcome } from "../../../runners/runner.js";
@@ -101,7 +101,7 @@ async function savedWork(place: RepoContext, attempt: Attempt, commit: string, s
 function endingOf({ run }: RepoContext, outcome: SessionEnd & { strayed: string[] }, work: Work): LineEvent {
   if (outcome.stall) return { type: "stalled", stall: outcome.stall, work };
   if (outcome.ending === "aborted") return { type: "interrupted", work };
-  const result = BuildResult.safeParse(outcome.result ?? {});
+  const result = BuildResultSchema.safeParse(outcome.result ?? {});
   const report = reportOf(result.data, outcome);
   const crashed = (setback: ReturnType<typeof sessionFailed>): LineEvent => ({
     type: "crashed",

@@ -6,7 +6,7 @@ import type { Repository } from "../../base/git/repository.js";
 import { joinNul, runGit, splitNul } from "../../base/git/run-git.js";
 import type { Scan, WorkingTree } from "../../base/git/working-tree.js";
 import { hiddenInGitlinks } from "./gitlinks.js";
-import { findPrivateCopies } from "./private-copies.js";
+import { findPrivateCopies } from "./ignored-copies.js";
 import { hasSubmodules } from "./submodules.js";
 
 export interface Collected {
@@ -14,7 +14,7 @@ export interface Collected {
   /** Changes that the tree does not hold, each as "path (why)". */
   unsaved: string[];
   /** The session left ignored files, or links that stand in for ignored folders. */
-  hasStrays: boolean;
+  hasLeftovers: boolean;
   /** Folders that were taken for an install or a build, although no rule ignores them. */
   toolFolders: string[];
   /** The ignored files and folders that the controller did not put there. */
@@ -78,7 +78,7 @@ export async function collect(
   return {
     tree: await files.writeTree(work),
     unsaved: [...unsaved].map(([path, why]) => `${path} (${why})`),
-    hasStrays: ignored.length + links.length + privateCopies.size > 0,
+    hasLeftovers: ignored.length + links.length + privateCopies.size > 0,
     ignored,
     privateCopies: [...privateCopies],
     toolFolders: scan.toolFolders.filter(

@@ -7,8 +7,8 @@ import type { Repository } from "../../base/git/repository.js";
 import { joinNul } from "../../base/git/run-git.js";
 import { copyIndex, type WorkingTree } from "../../base/git/working-tree.js";
 import type { PendingWork } from "../../base/ledger/slot-record.js";
-import { type Maker, Makers } from "./hand-written.js";
-import { findPrivateCopies } from "./private-copies.js";
+import { type Maker, Makers } from "./guess-author.js";
+import { findPrivateCopies } from "./ignored-copies.js";
 
 const LARGEST_FILE_BYTES = 10 * 1024 * 1024;
 const MOST_BYTES = 50 * 1024 * 1024;

@@ -24,9 +24,9 @@ export function removeAll(root: string, paths: string[]): void {
 }
 
 /** Removes a folder that holds nothing but folders. No scan shows one, and yet a gate's `mkdir` would trip over it. */
-export function removeIfHollow(path: string): boolean {
+export function removeIfNoFiles(path: string): boolean {
   if (!lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) return false;
-  const isHollow = readdirSync(path).every((name) => removeIfHollow(join(path, name)));
+  const isHollow = readdirSync(path).every((name) => removeIfNoFiles(join(path, name)));
   if (isHollow) rmdirSync(path);
   return isHollow;
 }

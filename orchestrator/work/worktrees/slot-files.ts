@@ -8,7 +8,6 @@ import { isNearlyFull, OUT_OF_SPACE } from "../../base/disk-space.js";
 import { GitError } from "../../base/git/run-git.js";
 import { copyIndex, type Scan, WorkingTree } from "../../base/git/working-tree.js";
 import type { DiskTraits } from "../../base/ledger/slot-record.js";
-import { age } from "./age.js";
 import { type Collected, collect } from "./collect.js";
 import { bringCopies } from "./copies.js";
 import { diskSettings, probeDisk } from "./disk-traits.js";
@@ -16,13 +15,14 @@ import { moveFiles } from "./move-files.js";
 import { type Mending, Permissions } from "./permissions.js";
 import { WHOLE_CHECKOUT } from "./private-config.js";
 import { PrivateGit } from "./private-git.js";
+import { avoidRacyIndex } from "./racy-index.js";
 import { register } from "./registration.js";
 import { remove, removeAll } from "./remove.js";
+import { removeLeftovers } from "./remove-leftovers.js";
 import { describeSetAside, isDenied, removeOrSetAside } from "./set-aside.js";
 import type { SlotConfig } from "./slot-config.js";
 import type { SlotMemory } from "./slot-memory.js";
 import { checkOutSubmodules, hasSubmodules } from "./submodules.js";
-import { sweep } from "./sweep.js";
 
 const PRUNED = /invalid object|unable to read|bad object|is not a valid/;
 const MOST_READS = 4;
@@ -66,16 +66,16 @@ export class SlotFiles extends WorkingTree {
 
     if (isKnown && !wasTidy) removeAll(this.path, (await this.mendPermissions()).foreign);
     const hadSubmodules = hasSubmodules(this.path);
-    const isClean = wasTidy || (isKnown && !(await sweep(this, this.slotConfig, this.memory)));
+    const isClean = wasTidy || (isKnown && !(await removeLeftovers(this, this.slotConfig, this.memory)));
     const from = wasTidy ? this.lastCollected : undefined;
     this.lastCollected = undefined;
     const isMoved = isClean && (await moveFiles(this, tree, from ? await repo.changes(from, tree) : undefined));
     if (!isMoved) await this.restore(tree);
-    if (!isKnown) await age(this);
+    if (!isKnown) await avoidRacyIndex(this);
     // The user's `git gc` spares what a worktree's index names, and nothing else may hold `tree`.
     copyIndex(this.index, join(this.gitDir, "index"));
     await this.privateGit.reset(head, disk);
-    if (hadSubmodules) await sweep(this, this.slotConfig, this.memory);
+    if (hadSubmodules) await removeLeftovers(this, this.slotConfig, this.memory);
     await checkOutSubmodules(this.path, repo.root);
     await bringCopies(this, this.slotConfig, this.memory, tree);
   }
@@ -92,7 +92,7 @@ export class SlotFiles extends WorkingTree {
       return {
         tree: await this.writeTree([]),
         unsaved,
-        hasStrays: true,
+        hasLeftovers: true,
         toolFolders: [],
         ignored: [],
         privateCopies: [],
@@ -178,7 +178,7 @@ export class SlotFiles extends WorkingTree {
       placed: this.placed,
       sessionIndex: this.memory.record.disk ? this.privateGit.index : join(this.gitDir, "index"),
     });
-    return { ...collected, hasStrays: collected.hasStrays || foreign.length > 0 };
+    return { ...collected, hasLeftovers: collected.hasLeftovers || foreign.length > 0 };
   }
 
   private async mendPermissions(): Promise<Mending> {

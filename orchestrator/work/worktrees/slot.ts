@@ -12,11 +12,11 @@ import { registeredPath } from "./registration.js";
 import { remove } from "./remove.js";
 import { isDenied } from "./set-aside.js";
 import { Siblings, siblingFolder } from "./siblings.js";
-import { pinSideWork } from "./side-work.js";
 import type { CommandOptions, SlotConfig } from "./slot-config.js";
 import { SlotFiles } from "./slot-files.js";
 import { SlotMemory } from "./slot-memory.js";
 import { SlotSetup } from "./slot-setup.js";
+import { pinStashesAndBranches } from "./stashes-and-branches.js";
 import { hasSubmodules } from "./submodules.js";
 
 export function slotLockPath(folder: string): string {
@@ -202,12 +202,17 @@ export class Slot {
       this.memory.save({ tenant: undefined, keptFor: undefined });
       return undefined;
     }
-    const { tree, unsaved, hasStrays, ignored } = await this.files.collect(tenant.baseline);
+    const { tree, unsaved, hasLeftovers, ignored } = await this.files.collect(tenant.baseline);
     const commit = await repo.commit({ tree, parents: [tenant.baseline], message: `Snapshot for ${tenant.ref}` });
     await repo.pin(tenant.ref, commit);
     const { installed, caches } = this.memory.record;
     await pinIgnoredWork(repo, this.files, { tenant, snapshot: commit, ignored, toolMade: [...installed, ...caches] });
-    await pinSideWork(this.slotConfig, this.files.privateGit, tenant.ref, this.memory.record.keptFor === "claim");
+    await pinStashesAndBranches(
+      this.slotConfig,
+      this.files.privateGit,
+      tenant.ref,
+      this.memory.record.keptFor === "claim",
+    );
     if (unsaved.length > 0) {
       this.memory.save({
         tenant: undefined,
@@ -220,7 +225,7 @@ export class Slot {
     this.memory.save({
       tenant: undefined,
       keptFor: undefined,
-      isTidy: !hasStrays && !this.isKept && !hasSubmodules(this.path),
+      isTidy: !hasLeftovers && !this.isKept && !hasSubmodules(this.path),
     });
     return { commit, unsaved };
   }

@@ -1,8 +1,8 @@
 import { dirname, join } from "node:path";
+import { parseJson } from "../../../briefs/common/parse-json.js";
 import type { Adapter, Invocation, LaunchContext, Observation } from "../../adapter.js";
 import { type Boundary, boundaryOf } from "../../guard/boundary.js";
 import type { Mode } from "../../runner.js";
-import { parseJson } from "../../session/result.js";
 import { channelForRole } from "../answer-schema.js";
 import { withoutSlashCommand } from "../prompt.js";
 

@@ -12,7 +12,7 @@ import {
 } from "@agentclientprotocol/sdk";
 import * as z from "zod";
 import type { Ended, Observation } from "../../adapter.js";
-import { realSurroundings } from "../../guard/disk.js";
+import { realSurroundings } from "../../guard/real-system.js";
 import type { AcpJob } from "./adapter.js";
 import { isPermitted } from "./permissions.js";
 import { describeCall, Updates } from "./updates.js";

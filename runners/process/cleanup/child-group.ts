@@ -10,8 +10,9 @@ const ORPHAN_SECONDS = 5;
  * Descriptor 3 is a pipe that only our own death closes. Whoever signals the group is in it, so its id is still ours.
  * SIGTERM comes first, on which git removes its lock files.
  */
+export const END_WHEN_ORPHANED = `{ read -r _ <&3; sleep ${ORPHAN_SECONDS}; trap '' TERM; kill -s TERM -- -$$; sleep 1; kill -s KILL -- -$$; } >/dev/null 2>&1 &`;
 const WRAPPER = `
-{ read -r _ <&3; sleep ${ORPHAN_SECONDS}; trap '' TERM; kill -s TERM -- -$$; sleep 1; kill -s KILL -- -$$; } >/dev/null 2>&1 &
+${END_WHEN_ORPHANED}
 "$@" 3<&-
 kill -s KILL -- -$$`;
 

@@ -1,12 +1,12 @@
 import { dirname } from "node:path";
-import { pickName, unknownName } from "../../../../briefs/common/names.js";
+import { pickName, unknownName } from "../../../../briefs/common/pick-name.js";
 import { firstLine } from "../../../../briefs/common/text.js";
 import { UserError } from "../../../../briefs/common/user-error.js";
 import { refsOf } from "../../../base/git/refs.js";
 import type { Repository } from "../../../base/git/repository.js";
 import { GitError } from "../../../base/git/run-git.js";
 import type { Ledger } from "../../../base/ledger/ledger.js";
-import { remove, removeIfHollow } from "../../../work/worktrees/remove.js";
+import { remove, removeIfNoFiles } from "../../../work/worktrees/remove.js";
 import { hostOf } from "../../../work/worktrees/siblings.js";
 import { belongsToAnother } from "./checkouts.js";
 import type { Candidate, Insistence, Leftover } from "./leftover.js";
@@ -101,7 +101,7 @@ function removeEarlierPools({ ledger, pools, current }: Sweep): void {
   const inUse = new Set([...ledger.slots().keys()].map(dirname));
   for (const pool of pools.filter((each) => !current.has(each) && !inUse.has(each))) {
     for (const { id } of ledger.runs()) notesOf([pool], id).forEach(remove);
-    removeIfHollow(pool);
+    removeIfNoFiles(pool);
   }
 }
 

@@ -1,4 +1,4 @@
-import { tellingPart } from "../../../../briefs/common/telling-part.js";
+import { failureExcerpt } from "../../../../briefs/common/failure-excerpt.js";
 import { commandEnvironment } from "../../../../runners/process/environment.js";
 import { findCopies } from "../../../base/git/ignored-files.js";
 import { Secrets } from "../../../base/secrets/secrets.js";
@@ -16,7 +16,7 @@ export function furnishingFor({ repo, ledger, warn }: Sweep): SlotConfig {
     const { ending, output } = await runInSlot(slot, command, env, { timeoutMs: TIMEOUT_MS });
     if (ending === "passed") return undefined;
     const secrets = new Secrets([{ checkout: repo.root, copies: await findCopies(repo, copy) }]);
-    return { command, output: tellingPart(await secrets.scrub(output)) };
+    return { command, output: failureExcerpt(await secrets.scrub(output)) };
   };
   return { repo, ledger, settings: { setup: [], teardown: [], keep: [] }, copies: [], run, warn };
 }

@@ -1,4 +1,4 @@
-import { isTrouble } from "../../../../briefs/common/telling-part.js";
+import { isSignOfFailure } from "../../../../briefs/common/failure-excerpt.js";
 import { clip } from "../../../../briefs/common/text.js";
 import type { LineState, RunEvent } from "../../../index.js";
 import type { HistoryEntry } from "../../../views/history.js";
@@ -58,7 +58,7 @@ export function excerpt(
   const all = plain(output ?? "")
     .split("\n")
     .filter((row) => row.trim() && !(Number.isFinite(most) && TAP_BOOKKEEPING.test(row)));
-  const from = Math.max(0, Math.min(all.findIndex(isTrouble), all.length - most));
+  const from = Math.max(0, Math.min(all.findIndex(isSignOfFailure), all.length - most));
   const shown = all.slice(from, from + most);
   const rows = from + most < all.length ? [...shown, `… (${all.length - shown.length} more)`] : shown;
   const width = Number.isFinite(most) && stream.columns ? stream.columns - 8 : Number.POSITIVE_INFINITY;

@@ -1,7 +1,7 @@
 import { firstLine } from "../../../../briefs/common/text.js";
 import { UserError } from "../../../../briefs/common/user-error.js";
-import { secretValues } from "../../../../runners/secret-values.js";
 import { masker } from "../../../base/secrets/mask.js";
+import { secretValues } from "../../../base/secrets/secret-values.js";
 
 const TIMEOUT_MS = 2 * 60_000;
 

@@ -9,7 +9,7 @@ import type { SlotFiles } from "../slot-files.js";
 import type { SlotMemory } from "../slot-memory.js";
 import { digestOf } from "./changes.js";
 import { type Inventory, takeInventory, untrackedRoots } from "./inventory.js";
-import { findLinkBack } from "./links-back.js";
+import { findLinkBack } from "./links-to-checkout.js";
 import type { Output, Outputs } from "./outputs.js";
 import { suggestInputs } from "./slow-step.js";
 import { resultOf, type Step, type StepContext, type StepResult } from "./step.js";

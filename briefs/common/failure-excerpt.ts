@@ -11,12 +11,12 @@ const FAILURE = /^\s*(not ok\b|FAIL(ED)?\b|--- FAIL|Traceback|error(\[\w+\])?:|[
 const TROUBLE = /\b(\w*errors?|fail(s|ed|ure|ing)?|not ok|panic(ked)?|assert\w*|traceback|exception|fatal)\b|[✗✖×●]/i;
 const SUCCESS = /^\s*(ok\b|[✓✔√]|pass(ed)?\b|# Subtest:)|\.\.\. ok$|\bPASSED\b/i;
 
-export function isTrouble(line: string): boolean {
+export function isSignOfFailure(line: string): boolean {
   return TROUBLE.test(line) && !SUCCESS.test(line);
 }
 
 /** What a builder needs of a long output: the first signs of trouble, with what follows each, and the end. */
-export function tellingPart(output: string): string {
+export function failureExcerpt(output: string): string {
   const lines = stripVTControlCharacters(output)
     .trimEnd()
     .split(/\r?\n/)
@@ -38,7 +38,7 @@ export function tellingPart(output: string): string {
     }
   };
   keepAround((line) => FAILURE.test(line), LINES_AFTER_FAILURE);
-  keepAround(isTrouble, LINES_AFTER);
+  keepAround(isSignOfFailure, LINES_AFTER);
   return [...kept]
     .sort((a, b) => a - b)
     .map((at) => (at > 0 && !kept.has(at - 1) ? `[…]\n${lines[at]}` : lines[at]))

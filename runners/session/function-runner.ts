@@ -1,7 +1,7 @@
-import type { RunnerFunction } from "../defined.js";
 import { afterAwake } from "../process/awake-timer.js";
 import { oneLine } from "../process/output/shorten.js";
 import type { Runner, SessionOutcome, SessionRequest } from "../runner.js";
+import type { RunnerFunction } from "./define-runner.js";
 import { statedLimit } from "./ending.js";
 import { readResultFile } from "./result.js";
 import { Spending } from "./session.js";

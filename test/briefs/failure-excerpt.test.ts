@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { tellingPart } from "../../briefs/common/telling-part.js";
+import { failureExcerpt } from "../../briefs/common/failure-excerpt.js";
 
 test.each([
   ["node-test", ["not ok 31 - adds the header", "+   total: 41", "-   total: 42", "# fail 1"]],
@@ -10,13 +10,13 @@ test.each([
 ])("a long output of %s keeps what failed and why", (tool, wanted) => {
   const output = readFileSync(new URL(`outputs/${tool}.txt`, import.meta.url), "utf8");
 
-  const part = tellingPart(output);
+  const part = failureExcerpt(output);
 
   for (const text of wanted) expect(part).toContain(text);
   expect(part.length).toBeLessThan(Math.min(output.length, 7_000));
 });
 
 test("colours and redrawn progress are left out, and one huge line is cut", () => {
-  expect(tellingPart("\u001b[31mred\u001b[0m\r\n10%\r100%\n")).toBe("red\n100%");
-  expect(tellingPart("x".repeat(1_000_000))).toHaveLength(400);
+  expect(failureExcerpt("\u001b[31mred\u001b[0m\r\n10%\r100%\n")).toBe("red\n100%");
+  expect(failureExcerpt("x".repeat(1_000_000))).toHaveLength(400);
 });

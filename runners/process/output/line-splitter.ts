@@ -8,7 +8,7 @@ const END_LINES = 5000;
 const TORN_END_BYTES = 4096;
 
 /** Splits output into lines, and cuts those that are too long to hold. */
-export class Lines implements Sink {
+export class LineSplitter implements Sink {
   readonly #onLine: (line: string) => void;
   #parts: Buffer[] = [];
   #bytes = 0;

@@ -3,12 +3,16 @@ import { together } from "../../../briefs/common/together.js";
 import { isWithin } from "../../base/git/paths.js";
 import type { WorkingTree } from "../../base/git/working-tree.js";
 import { sortCaches } from "./caches.js";
-import { removeAll, removeIfHollow } from "./remove.js";
+import { removeAll, removeIfNoFiles } from "./remove.js";
 import type { SlotConfig } from "./slot-config.js";
 import type { SlotMemory } from "./slot-memory.js";
 
 /** Removes every file that the index, setup, `copy` and `keep` do not account for. Tells whether tracked ones differ. */
-export async function sweep(files: WorkingTree, { settings }: SlotConfig, memory: SlotMemory): Promise<boolean> {
+export async function removeLeftovers(
+  files: WorkingTree,
+  { settings }: SlotConfig,
+  memory: SlotMemory,
+): Promise<boolean> {
   const [{ changed, untracked, nested, ignored }, folders] = await together([files.scan(), files.untrackedFolders()]);
   const { installed, copied, setup } = memory.record;
   const placed = new Set([...installed, ...copied]);
@@ -16,7 +20,7 @@ export async function sweep(files: WorkingTree, { settings }: SlotConfig, memory
   const { named, others } = sortCaches(files.path, ignored.filter(isStray), settings.keep);
   removeAll(files.path, [...[...untracked, ...nested].filter(isStray), ...others]);
   for (const folder of folders.filter((path) => isStray(path) && !setup?.folders.includes(path)))
-    removeIfHollow(join(files.path, folder));
+    removeIfNoFiles(join(files.path, folder));
   memory.save({ caches: named });
   return changed.length > 0;
 }

@@ -1,6 +1,6 @@
-import { UserError } from "../briefs/common/user-error.js";
-import type { Plan } from "../briefs/plans/plan.js";
-import type { BuildResult, Finding, Role } from "../briefs/roles/results.js";
+import { UserError } from "../../briefs/common/user-error.js";
+import type { Plan } from "../../briefs/plans/plan.js";
+import type { BuildResult, Finding, Role } from "../../briefs/roles/results.js";
 
 /** One session, as a runner of your own sees it. */
 export interface RunnerSession {

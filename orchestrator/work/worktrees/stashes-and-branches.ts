@@ -17,7 +17,7 @@ interface SideWork {
  * Pins the stash entries that were left in a slot, and the branches that a person made there. The snapshot holds only
  * the files, and the next checkout empties the slot's git folder.
  */
-export async function pinSideWork(
+export async function pinStashesAndBranches(
   { repo, warn }: SlotConfig,
   git: PrivateGit,
   ref: string,

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { Batch } from "./batch.js";
+import { Batch } from "./batch-process.js";
 
 export interface Exited {
   exitCode: number;

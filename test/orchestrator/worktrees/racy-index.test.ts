@@ -1,7 +1,7 @@
 import { statSync, utimesSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { WorkingTree } from "../../../orchestrator/base/git/working-tree.js";
-import { age } from "../../../orchestrator/work/worktrees/age.js";
+import { avoidRacyIndex } from "../../../orchestrator/work/worktrees/racy-index.js";
 import { tempRepo } from "../../support/temp-repo.js";
 
 const SECOND = 1_700_000_000;
@@ -18,7 +18,7 @@ test.each([
   const clock = vi.spyOn(Date, "now").mockReturnValue(now);
   onTestFinished(() => clock.mockRestore());
 
-  await age(files);
+  await avoidRacyIndex(files);
 
   expect(statSync(user.path("a.txt")).mtimeMs).toBe(dated * 1000);
   expect(statSync(files.index).mtimeMs).toBeGreaterThan((SECOND + 1) * 1000);
