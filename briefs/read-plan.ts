@@ -60,7 +60,7 @@ function ownSource(text: string, path: string): Source | undefined {
     const source = parseYaml(text, path);
     return Object.hasOwn(source.data as object, "lines") ? source : undefined;
   } catch (error) {
-    // It may be Markdown. If it is not, the fault comes up again.
+    // The text may be Markdown. If it is not, a later parse reports this error.
     if (error instanceof UserError) return undefined;
     throw error;
   }

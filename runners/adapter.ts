@@ -11,7 +11,7 @@ export type Observation =
   | { type: "delta"; text: string }
   | { type: "tool"; summary: string; id?: string }
   | { type: "toolEnded"; id: string }
-  /** The model was heard from, with nothing to show. */
+  /** The model has responded, with no text or tool call to show. */
   | { type: "progress" }
   /** A request failed, and the CLI will try again. `mayGoSilent`: it may wait for long without saying so. */
   | { type: "retrying"; fault: Fault; mayGoSilent?: boolean }
@@ -22,7 +22,7 @@ export type Observation =
   | { type: "started"; conversation: string }
   | Ended;
 
-/** The final event. */
+/** The CLI's last event, which says how the session went. */
 export interface Ended {
   type: "ended";
   usage: Usage;
@@ -80,7 +80,7 @@ export interface Adapter extends Pick<Runner, "loginCommand" | "refusal"> {
   /** The figures that a resumed conversation reports as totals since its start. */
   cumulative: (keyof Usage)[];
   resultChannel(role: Role): "file" | "answer";
-  /** The arguments for its own interface, but for the model. */
+  /** The arguments that open the CLI's interactive interface. The caller adds the model. */
   interactive?(options: InteractiveOptions & { resumeId: string | undefined }): string[];
   guardProblem?(
     paths: { program: string; guardPath: string },

@@ -6,13 +6,14 @@ const TAIL_BUDGET = 2_000;
 const LONGEST_LINE = 400;
 const LINES_AFTER = 6;
 const LINES_AFTER_FAILURE = 20;
-/** How tools announce a failure. `TROUBLE` also matches the names and the logs of tests that pass. */
+/** How tools announce a failure. `SUSPICIOUS` also matches the names and the logs of tests that pass. */
 const FAILURE = /^\s*(not ok\b|FAIL(ED)?\b|--- FAIL|Traceback|error(\[\w+\])?:|[✗✖×●])|\bpanicked at\b|\.\.\. FAILED$/;
-const TROUBLE = /\b(\w*errors?|fail(s|ed|ure|ing)?|not ok|panic(ked)?|assert\w*|traceback|exception|fatal)\b|[✗✖×●]/i;
+const SUSPICIOUS =
+  /\b(\w*errors?|fail(s|ed|ure|ing)?|not ok|panic(ked)?|assert\w*|traceback|exception|fatal)\b|[✗✖×●]/i;
 const SUCCESS = /^\s*(ok\b|[✓✔√]|pass(ed)?\b|# Subtest:)|\.\.\. ok$|\bPASSED\b/i;
 
 export function isSignOfFailure(line: string): boolean {
-  return TROUBLE.test(line) && !SUCCESS.test(line);
+  return SUSPICIOUS.test(line) && !SUCCESS.test(line);
 }
 
 /** What a builder needs of a long output: the first signs of trouble, with what follows each, and the end. */

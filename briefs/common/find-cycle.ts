@@ -1,4 +1,4 @@
-/** Nodes of which each leads to the next, and the last to the first. It keeps its own stack, for long chains. */
+/** The nodes of one cycle, in order. It does not recurse, since a long chain would overflow the stack. */
 export function findCycle<Node>(edges: Map<Node, Node[]>): Node[] | undefined {
   const cleared = new Set<Node>();
   const onPath = new Set<Node>();

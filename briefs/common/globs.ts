@@ -1,8 +1,8 @@
 import picomatch from "picomatch";
 import QuickLRU from "quick-lru";
 
-/** A folder stands for all that is in it, however it is written: `src`, `src/`, `./src` or `src/**`. */
-export function tidy(glob: string): string {
+/** Drops a leading `./` and a trailing slash, so that `src`, `src/` and `./src` are one glob. The root becomes `**`. */
+export function normalizeGlob(glob: string): string {
   return glob.replace(/^(\.?\/)+|^\.$/, "").replace(/\/+$/, "") || "**";
 }
 
@@ -20,7 +20,7 @@ export function matcher(globs: string[]): Matcher {
 }
 
 function compile(globs: string[]): Matcher {
-  const patterns = globs.map(tidy);
+  const patterns = globs.map(normalizeGlob);
   const folders = patterns.filter((glob) => !/\*[^/]*$/.test(glob)).map((glob) => `${glob}/**`);
   const isMatch = picomatch([...patterns, ...folders].map(withPlainParentheses), { ...OPTIONS, flags: "s" });
   // Brackets and parentheses are also just part of real names, such as `app/(shop)/[id]`.
@@ -39,10 +39,10 @@ export function literalGlob(path: string): string {
 }
 
 export function namesExactly(globs: string[], path: string): boolean {
-  return globs.some((glob) => tidy(glob) === path);
+  return globs.some((glob) => normalizeGlob(glob) === path);
 }
 
-/** Whether some path, existing or not, could match both globs. In doubt, it could. */
+/** Whether some path, existing or not, could match both globs. Where that is unclear, the answer is yes. */
 export function overlap(a: string, b: string): boolean {
   return alternatives(a).some((left) =>
     alternatives(b).some((right) =>
@@ -67,7 +67,7 @@ const parsed = new Map<string, string[][]>();
 function alternatives(glob: string): string[][] {
   const known = parsed.get(glob);
   if (known) return known;
-  const lists = expandBraces(tidy(glob)).map((pattern) =>
+  const lists = expandBraces(normalizeGlob(glob)).map((pattern) =>
     // picomatch lets `**.ts` reach into folders.
     pattern === "." ? ["**"] : pattern.replace(/(^|\/)\*\*(?=[^/])/g, "$1**/*").split("/"),
   );

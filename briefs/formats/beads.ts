@@ -95,7 +95,7 @@ function issuesOf(rows: unknown[], positionOfRow: Source["positionOf"]): Issue[]
     return {
       label: id,
       title,
-      place: () => positionOf([at]),
+      position: () => positionOf([at]),
       isDone: status === "closed" || status === "tombstone",
       brief: paragraphs(description, design, notes, otherFields(rest)),
       accept: acceptance_criteria,
@@ -115,7 +115,7 @@ function ancestorsOf(issue: Issue | undefined, byLabel: Map<string, Issue>): Iss
     if (ancestors.push(above) <= DEEPEST) continue;
     throw new UserError({
       code: "dependency-cycle",
-      problem: `${above.place()}: "${above.label}" is its own ancestor, or is nested more than ${DEEPEST} deep.`,
+      problem: `${above.position()}: "${above.label}" is its own ancestor, or is nested more than ${DEEPEST} deep.`,
       fix: 'Remove a "parent-child" dependency.',
     });
   }

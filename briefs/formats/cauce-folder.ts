@@ -28,13 +28,13 @@ export function finishedIn(folder: string): Task[] {
   return documents.flatMap(({ boxes, path }) =>
     boxes.flatMap(({ text, isDone }) => {
       const label = isDone && /^\*\*([^*]+)\*\*/.exec(text)?.[1]?.trim();
-      return label ? { label, title: label, isDone, brief: "", accept: [], place: () => path } : [];
+      return label ? { label, title: label, isDone, brief: "", accept: [], position: () => path } : [];
     }),
   );
 }
 
 /** Whether a task is a person's, or waits for one. */
-export function holdsIn(folder: string): (slug: string, front?: string) => boolean {
+export function needsPersonIn(folder: string): (slug: string, front?: string) => boolean {
   const isOpen = ({ frontMatter }: Markdown): boolean => !/^resuelta/i.test(frontMatter.get("status") ?? "");
   const actions = (readMarkdownIfAny(join(folder, "HUMAN_ACTIONS.md"))?.rows ?? []).flatMap((row) => {
     const [, slug, status] = row.replace(/[`*]/g, "").split("|");

@@ -1,10 +1,10 @@
 import { basename, dirname, resolve } from "node:path";
 import { UserError } from "../common/user-error.js";
 import type { Rigor } from "../settings/settings.js";
-import { backlogsIn, criteriaIn, finishedIn, holdsIn } from "./cauce-folder.js";
+import { backlogsIn, criteriaIn, finishedIn, needsPersonIn } from "./cauce-folder.js";
 import type { Item, Markdown, Section } from "./markdown.js";
-import { chapterOf, frameOf, leftOut, taskOf } from "./outline.js";
-import { groupBy, stepsOf, type Task, type TaskList } from "./task.js";
+import { chapterOf, goalAndContextOf, leftOutWarning, taskOf } from "./outline.js";
+import { groupBy, sequenceOf, type Task, type TaskList } from "./task.js";
 import { oneRow, warningOf } from "./task-text.js";
 
 const HITO = /^Hito (\S+) [-–—] (.+)$/i;
@@ -33,7 +33,7 @@ export function readCauceFolder(folder: string, main?: Markdown): TaskList | und
   const parts = backlogsIn(folder);
   const list = readBacklogs(folder, main ? [main, ...parts] : parts);
   if (!list) return undefined;
-  const { goal, context } = main ? frameOf(main, main.boxes) : {};
+  const { goal, context } = main ? goalAndContextOf(main, main.boxes) : {};
   return { ...list, goal, context, warnings: [...parts.flatMap(({ warnings }) => warnings), ...(list.warnings ?? [])] };
 }
 
@@ -46,16 +46,16 @@ function readBacklogs(folder: string, documents: Markdown[]): TaskList | undefin
   if (!first || !documents.some(({ sections }) => sections.some(isHito))) return undefined;
   const finished = finishedIn(folder);
   const finishedSlugs = new Set(finished.map(({ label }) => label?.toLowerCase()));
-  const [isHeld, criteria] = [holdsIn(folder), criteriaIn(folder)];
+  const [needsPerson, criteria] = [needsPersonIn(folder), criteriaIn(folder)];
   const hitos: CauceTask[][] = [];
   const warnings: string[] = [];
   for (const document of documents) {
     const front = document.frontMatter.get("line") || undefined;
-    const top = document.boxes.filter(({ owner }) => !owner);
+    const top = document.boxes.filter(({ parentBox }) => !parentBox);
     const chapters = groupBy(top, ({ section, isNested }) => (isNested ? undefined : chapterOf(section)));
     for (const [chapter, boxes] of chapters) {
       if (!isHito(chapter)) {
-        warnings.push(...leftOut(document, 'for want of a "## Hito slug — Title" heading', boxes));
+        warnings.push(...leftOutWarning(document, 'for want of a "## Hito slug — Title" heading', boxes));
         continue;
       }
       const [, label = "", title = ""] = HITO.exec(chapter.title) ?? [];
@@ -68,7 +68,7 @@ function readBacklogs(folder: string, documents: Markdown[]): TaskList | undefin
           ...task,
           phase,
           isDone: task.isDone || finishedSlugs.has(task.label.toLowerCase()),
-          isManual: task.isManual || isHeld(task.label, front),
+          isManual: task.isManual || needsPerson(task.label, front),
         })),
       );
     }
@@ -77,9 +77,9 @@ function readBacklogs(folder: string, documents: Markdown[]): TaskList | undefin
   const unordered = hitos.filter((tasks) => tasks.some(({ needs }) => needs?.length !== 0));
   const open = hitos.flat().filter(({ isDone }) => !isDone);
   return {
-    ...frameOf(first, first.boxes),
+    ...goalAndContextOf(first, first.boxes),
     tasks: [...finished, ...hitos.flat()],
-    sequences: ordered.map((tasks) => stepsOf(tasks)),
+    sequences: ordered.map((tasks) => sequenceOf(tasks)),
     warnings: [
       ...warnings,
       ...warningOf(
@@ -104,7 +104,7 @@ function readRow(document: Markdown, box: Item, criteria: Map<string, string>): 
   if (!slug || !rigor) {
     throw new UserError({
       code: "invalid-task",
-      problem: `${task.place()}: ${slug ? `"${lane}" is not a lane.` : "This row is not a Cauce task."}`,
+      problem: `${task.position()}: ${slug ? `"${lane}" is not a lane.` : "This row is not a Cauce task."}`,
       fix: slug ? `Use one of: ${[...LANES.keys()].join(", ")}.` : "Write it as: - [ ] **slug** [lane] — What to do.",
     });
   }

@@ -1,16 +1,16 @@
 import type { Item, Markdown, Section } from "./markdown.js";
 import {
   criteriaOf,
-  frameOf,
-  leftOut,
-  leftOutUnderDone,
+  goalAndContextOf,
+  leftOutWarning,
   lineageOf,
   nestedBoxes,
   phasesOf,
   sectionTask,
   taskOf,
+  underTickedBoxWarning,
 } from "./outline.js";
-import { groupBy, stepsOf, type Task, type TaskList } from "./task.js";
+import { groupBy, sequenceOf, type Task, type TaskList } from "./task.js";
 import { paragraphs } from "./task-text.js";
 
 const CRITERIA = "(?:acceptance criteria|success criteria|definition of done)";
@@ -18,7 +18,7 @@ const CRITERIA_HEADING = new RegExp(`^[^\\p{L}]*${CRITERIA}\\b`, "iu");
 const CRITERIA_LABEL = new RegExp(`^[-*+_ ]*${CRITERIA}(?: \\(.*\\))?[*_: ]*$`, "im");
 
 export function readChecklist(document: Markdown): TaskList {
-  const top = document.boxes.filter(({ owner }) => !owner);
+  const top = document.boxes.filter(({ parentBox }) => !parentBox);
   const isCriterion = ({ section }: Item): boolean =>
     lineageOf(section).some(({ title }) => CRITERIA_HEADING.test(title));
   const criteria = top.every(isCriterion) ? [] : top.filter(isCriterion);
@@ -38,16 +38,16 @@ export function readChecklist(document: Markdown): TaskList {
     }));
   };
   const tasks = [...groupBy(work, ({ section }) => section)].flatMap(([section, boxes]) => tasksIn(section, boxes));
-  const { goal, context } = frameOf(document, work);
+  const { goal, context } = goalAndContextOf(document, work);
   const overall = criteria.flatMap((box) => [box, ...(nested.get(box) ?? [])]).map(({ text }) => `- ${text}`);
   return {
     goal,
     context: paragraphs(context, overall.length > 0 && `When all the work is done:\n${overall.join("\n")}`),
     tasks,
-    sequences: [stepsOf(tasks)],
+    sequences: [sequenceOf(tasks)],
     warnings: [
-      ...leftOut(document, "as criteria that every brief quotes", criteria),
-      ...leftOutUnderDone(document, nested),
+      ...leftOutWarning(document, "as criteria that every brief quotes", criteria),
+      ...underTickedBoxWarning(document, nested),
     ],
   };
 }

@@ -31,12 +31,12 @@ export function dependenciesOf({ tasks, sequences = [] }: TaskList): Map<Task, S
   return waits;
 }
 
-/** Two long parallel steps in a row need the product of their lengths. */
+/** Bounds memory: two parallel steps in a row need as many dependencies as the product of their lengths. */
 export function refuseTooManyDependencies(total: number, task: Task): void {
   if (total <= MOST_DEPENDENCIES) return;
   throw new UserError({
     code: "too-many-dependencies",
-    problem: `${task.place()}: The tasks have more than ${MOST_DEPENDENCIES.toLocaleString("en")} dependencies in all.`,
+    problem: `${task.position()}: The tasks have more than ${MOST_DEPENDENCIES.toLocaleString("en")} dependencies in all.`,
     fix: "Split the file, or make its parallel groups smaller.",
   });
 }
@@ -48,7 +48,7 @@ function refuseUnknown(task: Task, missing: string, tasks: Task[]): never {
   );
   throw new UserError({
     code: "unknown-dependency",
-    problem: `${task.place()}: "${task.label ?? task.title}" depends on "${missing}", which is not a task of the file.`,
+    problem: `${task.position()}: "${task.label ?? task.title}" depends on "${missing}", which is not a task of the file.`,
     fix: `${meant ? `Did you mean "${meant}"? ` : ""}Add that task, or remove the dependency.`,
   });
 }

@@ -30,7 +30,7 @@ export function readIssues(data: unknown, origin: string, positionOf: Source["po
     return {
       label: number,
       title,
-      place: () => positionOf([at]),
+      position: () => positionOf([at]),
       isDone,
       brief: paragraphs(body?.replaceAll("\r\n", "\n"), otherFields({ labels: labels?.join(", "), ...rest })),
       accept: criteriaOf(boxes),

@@ -27,22 +27,22 @@ export function idsOf<Item extends Named>(items: Item[]): Map<Item, string> {
   return ids;
 }
 
-/** A title's id changes when an equal title comes or goes. A run goes on with the one that it knows. */
+/** Gives tasks the ids that their run has stored, since a title's id changes when an equal title comes or goes. */
 export function keepKnownIds(ids: Map<Task, string>, known: LineSpec[]): void {
   const current = new Set(ids.values());
   const knownIds = new Set(known.map(({ id }) => id));
   const lost = new Set(known.filter(({ id }) => !current.has(id)));
   const unticked = (brief = ""): string => brief.replace(/\[[ xX~/-]\]/g, "");
-  const likenesses = [
+  const signatures = [
     ({ title, brief }: LineSpec | Task): string => `${title}\n${unticked(brief)}`,
     ({ title, brief = "" }: LineSpec | Task): string => `${title}\n${brief.match(/^#+ .*/gm)}`,
     ({ title }: LineSpec | Task): string => title,
   ];
-  for (const likeness of likenesses) {
+  for (const signature of signatures) {
     if (lost.size === 0) return;
-    const candidates = groupBy([...lost].reverse(), likeness);
+    const candidates = groupBy([...lost].reverse(), signature);
     for (const [task, id] of ids) {
-      const match = task.label === undefined && !knownIds.has(id) && candidates.get(likeness(task))?.pop();
+      const match = task.label === undefined && !knownIds.has(id) && candidates.get(signature(task))?.pop();
       if (!match) continue;
       ids.set(task, match.id);
       lost.delete(match);

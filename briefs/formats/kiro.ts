@@ -4,8 +4,8 @@ import { parseYaml } from "../reading/read-yaml.js";
 import { validate } from "../reading/validate.js";
 import type { Item, Markdown } from "./markdown.js";
 import { pointerTo, readMarkdownIfAny } from "./nearby-files.js";
-import { briefIn, frameOf, leftOut, lineageOf, sourceOf, taskOf } from "./outline.js";
-import { type Criterion, groupBy, stepsOf, type Task, type TaskList } from "./task.js";
+import { briefIn, goalAndContextOf, leftOutWarning, lineageOf, sourceOf, taskOf } from "./outline.js";
+import { type Criterion, groupBy, sequenceOf, type Task, type TaskList } from "./task.js";
 import { paragraphs, plainTitle, sharedText, warningOf } from "./task-text.js";
 
 const NUMBERED = /^(\*\*)?(\d+[a-z]?(?=\\?[.*])(?:\.\d+[a-z]?)?)\.?(\\?\*(?!\*))?\.?(\*\*)?:? +(?=\S)/i;
@@ -38,9 +38,9 @@ interface Entry {
 type KiroTask = Task & { entry: Entry };
 
 export function readKiro(document: Markdown): TaskList | undefined {
-  const { entries, strays } = entriesOf(document);
+  const { entries, unnumbered } = entriesOf(document);
   const cites = (entry: Entry): boolean => entry.source.search(REQUIREMENTS) !== -1;
-  if (entries.length <= strays.length || !entries.some(cites)) return undefined;
+  if (entries.length <= unnumbered.length || !entries.some(cites)) return undefined;
 
   const children = groupBy(entries, ({ parent }) => parent);
   // A parent whose subtasks are all optional holds the work in its own bullets.
@@ -76,20 +76,23 @@ export function readKiro(document: Markdown): TaskList | undefined {
   const steps = waves.map((wave) =>
     wave.flatMap((number) => tasksAt(number) ?? []).filter((task) => unlisted.delete(task)),
   );
-  const rest = stepsOf([...unlisted], ({ entry }) => PARALLEL.test(entry.title) && (entry.parent ?? entry.box.section));
-  const { goal, context } = frameOf(document, document.boxes);
+  const rest = sequenceOf(
+    [...unlisted],
+    ({ entry }) => PARALLEL.test(entry.title) && (entry.parent ?? entry.box.section),
+  );
+  const { goal, context } = goalAndContextOf(document, document.boxes);
   return {
     goal,
     context: paragraphs(pointerTo(["requirements.md", "design.md"], document.path), context),
     tasks,
     sequences: [[...steps, ...rest]],
     warnings: [
-      ...leftOut(
+      ...leftOutWarning(
         document,
         "as optional tasks or checkpoints",
         leaves.filter(isSkipped).map(({ box }) => box),
       ),
-      ...leftOut(document, "for want of a number", strays),
+      ...leftOutWarning(document, "for want of a number", unnumbered),
       ...warningOf(
         document.path,
         "The waves name tasks that are not in the file",
@@ -99,9 +102,9 @@ export function readKiro(document: Markdown): TaskList | undefined {
   };
 }
 
-function entriesOf(document: Markdown): { entries: Entry[]; strays: Item[] } {
+function entriesOf(document: Markdown): { entries: Entry[]; unnumbered: Item[] } {
   const entries: Entry[] = [];
-  const strays: Item[] = [];
+  const unnumbered: Item[] = [];
   let parent: Entry | undefined;
   for (const item of document.items) {
     const last = entries.at(-1);
@@ -123,16 +126,19 @@ function entriesOf(document: Markdown): { entries: Entry[]; strays: Item[] } {
       };
       entries.push(entry);
       if (!number.includes(".")) parent = entry;
-    } else if (last?.box.section === item.section && (!item.hasBox || item.owner || /^\d+\.\d+\.\d/.test(item.text))) {
+    } else if (
+      last?.box.section === item.section &&
+      (!item.hasBox || item.parentBox || /^\d+\.\d+\.\d/.test(item.text))
+    ) {
       last.end = Math.max(last.end, item.end);
       last.hasDetails = true;
-    } else if (item.hasBox) strays.push(item);
+    } else if (item.hasBox) unnumbered.push(item);
   }
   for (const entry of entries) {
     entry.source = sourceOf(document, entry);
     entry.depends = (entry.source.match(DEPENDS) ?? []).join(" ").replaceAll("_", " ").match(NUMBERS) ?? [];
   }
-  return { entries, strays };
+  return { entries, unnumbered };
 }
 
 /** Each acceptance criterion of `requirements.md`, by a number such as 2.1. */

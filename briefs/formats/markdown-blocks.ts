@@ -10,7 +10,7 @@ parser.block.ruler.before("fence", "comment", comment, { alt: ["paragraph", "blo
 /** The parser's block tokens, and one of type `comment` for each HTML comment that starts a row. */
 export function blocksOf(rows: string[], path: string): Token[] {
   const tokens = parser.parse(`${rows.join("\n")}\n`, {});
-  // Past its limit, the parser skips the rest of the file without a word.
+  // Past its nesting limit, the parser silently skips the rest of the file.
   const tooDeep = tokens.find(({ level, map }) => map && level >= DEEPEST - 1);
   if (!tooDeep) return tokens;
   throw new UserError({

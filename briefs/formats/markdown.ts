@@ -24,7 +24,7 @@ export interface Item extends Span {
   text: string;
   section: Section;
   /** The nearest item with a box that it is nested in. */
-  owner?: Item | undefined;
+  parentBox?: Item | undefined;
   isNested: boolean;
   /** In a numbered list. */
   number: string;
@@ -97,9 +97,9 @@ function readOutline({ rows, sections, items, boxes }: Markdown, tokens: Token[]
       sections.push(section);
     } else if (type === "list_item_open") {
       const parent = enclosing.at(-1);
-      const owner = parent?.hasBox ? parent : parent?.owner;
+      const parentBox = parent?.hasBox ? parent : parent?.parentBox;
       const opening = /^(paragraph|heading)_open$/.test(tokens[at + 1]?.type ?? "") ? textOf(tokens[at + 2]) : "";
-      const item = { ...readBox(opening), start, end, section, owner, isNested: Boolean(parent), number: info };
+      const item = { ...readBox(opening), start, end, section, parentBox, isNested: Boolean(parent), number: info };
       enclosing.push(item);
       items.push(item);
       if (item.hasBox) boxes.push(item);
@@ -119,7 +119,7 @@ function readBox(opening: string): Pick<Item, "text" | "hasBox" | "isDone" | "is
   return { text, hasBox: Boolean(box && text), isDone, isStarred: Boolean(star) };
 }
 
-/** Code and comments hold no tasks. Warns wherever that, or a slip of the pen, could hide one. */
+/** Code and comments hold no tasks. Warns wherever that, or a typing mistake, could hide one. */
 function readLiterals({ path, rows, boxes, fences, warnings }: Markdown, tokens: Token[]): void {
   const unread = [...rows];
   for (const { type, map, content, markup } of tokens) {
@@ -142,7 +142,7 @@ function readLiterals({ path, rows, boxes, fences, warnings }: Markdown, tokens:
 
 function fillProse({ rows, boxes, sections }: Markdown): void {
   const prose = [...rows];
-  for (const { start, end, owner } of boxes) if (!owner) prose.fill("", start, end);
+  for (const { start, end, parentBox } of boxes) if (!parentBox) prose.fill("", start, end);
   for (const section of sections) {
     const text = prose.slice(section.start, section.end).filter((row) => !/^-{3,}\s*$/.test(row));
     section.prose = text

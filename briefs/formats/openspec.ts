@@ -1,11 +1,11 @@
 import type { Item, Markdown, Section } from "./markdown.js";
 import { pointerTo } from "./nearby-files.js";
-import { chapterOf, frameOf, leftOut, sectionTask } from "./outline.js";
-import { groupBy, stepsOf, type TaskList } from "./task.js";
+import { chapterOf, goalAndContextOf, leftOutWarning, sectionTask } from "./outline.js";
+import { groupBy, sequenceOf, type TaskList } from "./task.js";
 import { paragraphs } from "./task-text.js";
 
 export function readOpenSpec(document: Markdown): TaskList | undefined {
-  const top = document.boxes.filter(({ owner }) => !owner);
+  const top = document.boxes.filter(({ parentBox }) => !parentBox);
   const isNumbered = ({ section, text }: Item): boolean =>
     /^\d+\. /.test(chapterOf(section)?.title ?? "") && /^\**\d+\.\d/.test(text);
   if (top.filter(isNumbered).length * 2 <= top.length) return undefined;
@@ -16,12 +16,12 @@ export function readOpenSpec(document: Markdown): TaskList | undefined {
   const tasks = [...chapters].flatMap(([chapter, boxes]) =>
     chapter ? sectionTask(document, chapter, boxes, endOf(chapter)) : [],
   );
-  const { goal, context } = frameOf(document, document.boxes);
+  const { goal, context } = goalAndContextOf(document, document.boxes);
   return {
     goal,
     context: paragraphs(pointerTo(["proposal.md", "design.md", "specs"], document.path), context),
     tasks,
-    sequences: [stepsOf(tasks)],
-    warnings: leftOut(document, 'for want of a "##" section', chapters.get(undefined) ?? []),
+    sequences: [sequenceOf(tasks)],
+    warnings: leftOutWarning(document, 'for want of a "##" section', chapters.get(undefined) ?? []),
   };
 }

@@ -1,4 +1,4 @@
-// What the Markdown readers take from a parsed file alike.
+// Helpers that all the readers of Markdown formats share.
 import type { Item, Markdown, Section } from "./markdown.js";
 import { type Criterion, groupBy, type Phase, type Task, type TaskList } from "./task.js";
 import { paragraphs, plainTitle, sharedText, warningOf } from "./task-text.js";
@@ -16,19 +16,19 @@ function headingOf({ level, title }: Section): string {
   return level === 0 ? "" : `${"#".repeat(level)} ${title}`;
 }
 
-const surroundings = new WeakMap<Section, string>();
+const textAbove = new WeakMap<Section, string>();
 
 /** A text below its section's headings and their prose. A top heading's prose is in the context already. */
 export function briefIn(section: Section, text: string): string {
   const above =
-    surroundings.get(section) ??
+    textAbove.get(section) ??
     paragraphs(...lineageOf(section).flatMap((each) => [headingOf(each), each.level > 1 && sharedText(each.prose)]));
-  surroundings.set(section, above);
+  textAbove.set(section, above);
   return above ? `${above}\n\n${text}` : text;
 }
 
 /** The goal, and as context the introduction and every other section that no brief quotes. */
-export function frameOf(document: Markdown, boxes: Item[]): Pick<TaskList, "goal" | "context"> {
+export function goalAndContextOf(document: Markdown, boxes: Item[]): Pick<TaskList, "goal" | "context"> {
   const quoted = new Set(boxes.flatMap(({ section }) => lineageOf(section)));
   const rest = document.sections.filter((section) => section.prose && (section.level <= 1 || !quoted.has(section)));
   return {
@@ -41,7 +41,7 @@ export function taskOf(document: Markdown, box: Item): Task {
   return {
     title: plainTitle(box.text),
     heading: plainTitle(box.section.title),
-    place: () => `${document.path}:${box.start + 1}`,
+    position: () => `${document.path}:${box.start + 1}`,
     isDone: box.isDone,
     brief: briefIn(box.section, sourceOf(document, box)),
     accept: [],
@@ -53,7 +53,7 @@ export function sectionTask(document: Markdown, section: Section, boxes: Item[],
   return {
     title: plainTitle(section.title),
     heading: plainTitle(section.parent?.title ?? ""),
-    place: () => `${document.path}:${section.start}`,
+    position: () => `${document.path}:${section.start}`,
     isDone: boxes.every(({ isDone }) => isDone),
     brief: briefIn(
       section.parent ?? section,
@@ -69,9 +69,9 @@ export function criteriaOf(boxes: Item[] = []): Criterion[] {
 
 /** The boxes at any depth under each top box. */
 export function nestedBoxes({ boxes }: Markdown): Map<Item, Item[]> {
-  const topOf = (box: Item): Item => (box.owner ? topOf(box.owner) : box);
+  const topOf = (box: Item): Item => (box.parentBox ? topOf(box.parentBox) : box);
   return groupBy(
-    boxes.filter(({ owner }) => owner),
+    boxes.filter(({ parentBox }) => parentBox),
     topOf,
   );
 }
@@ -86,12 +86,12 @@ export function phasesOf({ sections }: Markdown): (section: Section) => Phase | 
   return (section) => phases.get(chapterOf(section));
 }
 
-export function leftOut({ path }: Markdown, why: string, boxes: Item[]): string[] {
-  const places = boxes.filter(({ isDone }) => !isDone).map(({ start }) => `line ${start + 1}`);
-  return warningOf(path, `Left out, ${why}`, places);
+export function leftOutWarning({ path }: Markdown, why: string, boxes: Item[]): string[] {
+  const positions = boxes.filter(({ isDone }) => !isDone).map(({ start }) => `line ${start + 1}`);
+  return warningOf(path, `Left out, ${why}`, positions);
 }
 
-export function leftOutUnderDone(document: Markdown, nested: Map<Item, Item[]>): string[] {
+export function underTickedBoxWarning(document: Markdown, nested: Map<Item, Item[]>): string[] {
   const boxes = [...nested].flatMap(([top, inner]) => (top.isDone ? inner : []));
-  return leftOut(document, "as open boxes under a ticked one", boxes);
+  return leftOutWarning(document, "as open boxes under a ticked one", boxes);
 }

@@ -4,16 +4,16 @@ import { type Source, validate } from "../reading/validate.js";
 import {
   criteria,
   freeText,
-  headOf,
+  goalAndContextFromFields,
+  ignoredOrderWarning,
   listOfRecords,
   name,
   otherFields,
   partOf,
   rank,
   refuseOtherStatus,
-  unreadOrder,
 } from "./records.js";
-import { stepsOf, type TaskList } from "./task.js";
+import { sequenceOf, type TaskList } from "./task.js";
 import { paragraphs } from "./task-text.js";
 
 const STATUS_FIX = 'Give each story "passes": true or "passes": false.';
@@ -36,12 +36,12 @@ export function readRalph(source: Source, path: string): TaskList | undefined {
   const stories = validate(Stories, list);
   const tasks = stories
     .map(({ id, title, description, notes, acceptanceCriteria, priority, passes, dependsOn, ...rest }, at) => {
-      const place = (): string => list.positionOf([at]);
-      if (passes === undefined) refuseOtherStatus(rest, place, STATUS_FIX);
+      const position = (): string => list.positionOf([at]);
+      if (passes === undefined) refuseOtherStatus(rest, position, STATUS_FIX);
       return {
         label: id,
         title,
-        place,
+        position,
         isDone: passes ?? false,
         brief: paragraphs(description, notes, otherFields(rest)),
         accept: acceptanceCriteria,
@@ -52,9 +52,9 @@ export function readRalph(source: Source, path: string): TaskList | undefined {
     })
     .sort((a, b) => a.priority - b.priority);
   return {
-    ...headOf(head),
+    ...goalAndContextFromFields(head),
     tasks,
-    sequences: stories.some(({ dependsOn }) => dependsOn) ? [] : [stepsOf(tasks)],
-    warnings: unreadOrder(path, 'Stories run by "dependsOn" or by "priority"', tasks),
+    sequences: stories.some(({ dependsOn }) => dependsOn) ? [] : [sequenceOf(tasks)],
+    warnings: ignoredOrderWarning(path, 'Stories run by "dependsOn" or by "priority"', tasks),
   };
 }

@@ -4,14 +4,14 @@ import { type Source, validate } from "../reading/validate.js";
 import {
   criteria,
   freeText,
-  headOf,
+  goalAndContextFromFields,
+  ignoredOrderWarning,
   listOfRecords,
   name,
   otherFields,
   partOf,
   rank,
   refuseOtherStatus,
-  unreadOrder,
 } from "./records.js";
 import { groupBy, type TaskList } from "./task.js";
 import { paragraphs, plainTitle } from "./task-text.js";
@@ -36,12 +36,12 @@ export function readRalphy(source: Source, path: string): TaskList | undefined {
     const list = partOf(source, keys);
     return validate(Tasks.default([]), list).map(
       ({ title, description, details, acceptance, completed, parallel_group: group = 0, ...rest }, at) => {
-        const place = (): string => list.positionOf([at]);
-        if (completed === undefined) refuseOtherStatus(rest, place, STATUS_FIX);
+        const position = (): string => list.positionOf([at]);
+        if (completed === undefined) refuseOtherStatus(rest, position, STATUS_FIX);
         return {
           title: plainTitle(title),
           heading: keys[1] ?? "",
-          place,
+          position,
           isDone: completed ?? false,
           brief: paragraphs(plainTitle(title) !== title && title, description, details, otherFields(rest)),
           accept: acceptance,
@@ -52,6 +52,6 @@ export function readRalphy(source: Source, path: string): TaskList | undefined {
     );
   });
   const steps = groupBy(tasks, (task) => (task.group > 0 ? task.group : task));
-  const warnings = unreadOrder(path, 'Tasks run in order or by "parallel_group"', tasks);
-  return { ...headOf(head), tasks, sequences: [[...steps.values()]], warnings };
+  const warnings = ignoredOrderWarning(path, 'Tasks run in order or by "parallel_group"', tasks);
+  return { ...goalAndContextFromFields(head), tasks, sequences: [[...steps.values()]], warnings };
 }

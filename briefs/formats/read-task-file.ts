@@ -22,7 +22,7 @@ const JSON_START = /^\s*(\{|\[\s*[{\]])/;
 const JSON_LINES_START = /^\s*\{(?=.*\}[ \t\r]*\n\s*[{<]|(?=.*"issue_type").*\}\s*$)/;
 const YAML_KEY = /^ *["']?(goal|lines|tasks|userStories)["']?:/m;
 
-/** Undefined for data in none of the formats, which is best explained as a faulty plan of our own. */
+/** Undefined for data in none of the formats. The caller then reports it as a faulty autobuild plan. */
 export function readTaskFile(text: string, path: string, tag?: string): ReadPlan | undefined {
   const isJsonLines = JSON_LINES_START.test(text) || /\.jsonl$/i.test(path);
   const isData = isJsonLines || JSON_START.test(text) || YAML_KEY.test(text);

@@ -50,7 +50,7 @@ export function listOfRecords<Shape extends z.ZodRawShape>(
   return z.array(record, "Write the tasks as a list.");
 }
 
-/** A status that we do not know may be somebody's word for done. */
+/** Warns of unknown statuses, since one of them may mean that the task is done. */
 export function unknownStatuses(path: string, statuses: (string | null | undefined)[], known: RegExp[]): string[] {
   const unknown = [...new Set(statuses)].filter((status) => status && !known.some((words) => words.test(status)));
   return warningOf(
@@ -60,23 +60,23 @@ export function unknownStatuses(path: string, statuses: (string | null | undefin
   );
 }
 
-/** Another tool's word for done, taken as an unknown field, would have finished tasks built again. */
-export function refuseOtherStatus(fields: object, place: () => string, fix: string): void {
+/** Refuses another tool's status field. If it were ignored, finished tasks would be built again. */
+export function refuseOtherStatus(fields: object, position: () => string, fix: string): void {
   const key = Object.keys(fields).find((each) => /^(status|state|done|passes|completed?)$/i.test(each));
   if (!key) return;
-  const problem = `${place()}: "${key}" does not say here whether the task is done.`;
+  const problem = `${position()}: "${key}" does not say here whether the task is done.`;
   throw new UserError({ code: "invalid-task", problem, fix });
 }
 
 /** Warns of fields that look like dependencies, and are not the format's. `rule` says what does give the order. */
-export function unreadOrder(path: string, rule: string, tasks: { rest: Record<string, unknown> }[]): string[] {
+export function ignoredOrderWarning(path: string, rule: string, tasks: { rest: Record<string, unknown> }[]): string[] {
   const keys = tasks.flatMap(({ rest }) =>
     Object.keys(rest).filter((key) => /^(after$|depend|blocked.?by)/i.test(key) && textOf(rest[key])),
   );
   return warningOf(path, `${rule}, so these fields order nothing`, [...new Set(keys)]);
 }
 
-/** Fields that we have no use for, as text for a brief. Timestamps would make every touch of a task an edit. */
+/** The remaining fields, as text for a brief. Timestamps are left out, or any change to one would count as an edit. */
 export function otherFields(fields: Record<string, unknown>): string {
   return Object.entries(fields)
     .filter(([key]) => !/_at$|[a-z]At$|_hash$/.test(key))
@@ -99,7 +99,7 @@ export function partOf({ data, positionOf }: Source, keys: string[]): Source {
 }
 
 /** The file's name as the goal, and its other top fields as context. */
-export function headOf(fields: Record<string, unknown>): Pick<TaskList, "goal" | "context"> {
+export function goalAndContextFromFields(fields: Record<string, unknown>): Pick<TaskList, "goal" | "context"> {
   const goal = [fields.name, fields.title, fields.project].find((value) => typeof value === "string");
   return { goal, context: otherFields(fields) };
 }

@@ -3,15 +3,15 @@ import { pointerTo } from "./nearby-files.js";
 import {
   chapterOf,
   criteriaOf,
-  frameOf,
-  leftOut,
-  leftOutUnderDone,
+  goalAndContextOf,
+  leftOutWarning,
   nestedBoxes,
   phasesOf,
   sourceOf,
   taskOf,
+  underTickedBoxWarning,
 } from "./outline.js";
-import { groupBy, stepsOf, type Task, type TaskList } from "./task.js";
+import { groupBy, sequenceOf, type Task, type TaskList } from "./task.js";
 import { oneRow, paragraphs, plainTitle, sharedText, warningOf } from "./task-text.js";
 
 const ID = String.raw`T\d+[a-z]*\d*(?:\.\d+|-[a-z\d]\b)*`;
@@ -26,7 +26,7 @@ const FAILING_TESTS =
 type SpecTask = Task & { label: string; box: Item; isParallel: boolean };
 
 export function readSpecKit(document: Markdown): TaskList | undefined {
-  const top = document.boxes.filter(({ owner }) => !owner);
+  const top = document.boxes.filter(({ parentBox }) => !parentBox);
   const boxes = top.filter(({ text }) => OPENING.test(text));
   if (boxes.length * 2 <= top.length) return undefined;
   const nested = nestedBoxes(document);
@@ -48,19 +48,19 @@ export function readSpecKit(document: Markdown): TaskList | undefined {
   });
   const ignored = addDependencies(document, tasks);
   addIndependentTests(document, tasks);
-  const { goal, context } = frameOf(document, boxes);
+  const { goal, context } = goalAndContextOf(document, boxes);
   return {
     goal,
     context: paragraphs(pointerTo(["spec.md", "plan.md"], document.path), FAILING_TESTS, context),
     tasks,
-    sequences: [stepsOf(tasks, ({ isParallel, box }) => isParallel && box.section)],
+    sequences: [sequenceOf(tasks, ({ isParallel, box }) => isParallel && box.section)],
     warnings: [
-      ...leftOut(
+      ...leftOutWarning(
         document,
         "for want of an id such as T001",
         top.filter(({ text }) => !OPENING.test(text)),
       ),
-      ...leftOutUnderDone(document, nested),
+      ...underTickedBoxWarning(document, nested),
       ...warningOf(document.path, "Tasks run in order, so dependencies on later ones are ignored", ignored),
     ],
   };
@@ -93,7 +93,8 @@ function addIndependentTests({ sections }: Markdown, tasks: SpecTask[]): void {
     const [test] = (chapter && chapters.get(chapter)?.flatMap(testIn)) ?? [];
     if (!test) continue;
     const text = sharedText(oneRow(test));
-    // The others list it as met, so that a merged line which was once the last does not change.
+    // Only the last task must pass the test. The others list it as met, so that a merged line that was once last keeps
+    // its `accept`.
     for (const task of members) task.accept.push({ text, isMet: task !== members.at(-1) || task.isParallel });
   }
 }

@@ -9,12 +9,12 @@ import { type Source, validate } from "../reading/validate.js";
 import {
   criteria,
   freeText,
+  ignoredOrderWarning,
   listOfRecords,
   name,
   otherFields,
   partOf,
   unknownStatuses,
-  unreadOrder,
   word,
 } from "./records.js";
 import type { TaskList } from "./task.js";
@@ -58,7 +58,7 @@ export function readTaskMaster(source: Source, path: string, asked?: string): Ta
   const tasks = rows.map(({ id, title, status, description, details, testStrategy, dependencies, ...rest }, at) => ({
     label: id,
     title,
-    place: () => list.positionOf([at]),
+    position: () => list.positionOf([at]),
     isDone: DONE.test(status ?? ""),
     isManual: MANUAL.test(status ?? ""),
     brief: paragraphs(description, details, otherFields(rest)),
@@ -82,7 +82,7 @@ export function readTaskMaster(source: Source, path: string, asked?: string): Ta
         rows.map(({ status }) => status),
         [DONE, OPEN, MANUAL],
       ),
-      ...unreadOrder(path, 'Tasks run by "dependencies"', tasks),
+      ...ignoredOrderWarning(path, 'Tasks run by "dependencies"', tasks),
       ...warningOf(path, `Only the tag ${tag} is read. Name another as FILE#TAG. These have open tasks`, unread),
     ],
   };

@@ -10,7 +10,7 @@ export function oneRow(text: string): string {
     .trim();
 }
 
-/** Without its outline number, which shifts when an item is inserted, and without bold around the whole. */
+/** A title without its outline number, which shifts when an item is inserted, and without bold around the whole. */
 export function plainTitle(text: string): string {
   return oneRow(text)
     .replace(OUTLINE_NUMBER, (_, opens = "", closes) => (closes ? "" : opens))

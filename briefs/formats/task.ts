@@ -2,7 +2,7 @@ import type { Rigor } from "../settings/settings.js";
 
 export interface Criterion {
   text: string;
-  /** It is no part of `accept`, unless the run already holds the line to it. */
+  /** A criterion that is met is left out of `accept`, unless the run's stored line has it already. */
   isMet?: boolean;
 }
 
@@ -21,7 +21,7 @@ export interface Task {
   /** Tells equal titles apart. */
   heading?: string;
   /** Such as `tasks.md:12`. Finding it may take a pass over the file, so only errors ask. */
-  place(): string;
+  position(): string;
   isDone: boolean;
   brief: string;
   accept: Criterion[];
@@ -43,7 +43,10 @@ export interface TaskList {
 }
 
 /** One step for each task, but neighbours that give the same `group` share one. */
-export function stepsOf<Item extends Task>(tasks: Item[], group: (task: Item) => unknown = () => undefined): Item[][] {
+export function sequenceOf<Item extends Task>(
+  tasks: Item[],
+  group: (task: Item) => unknown = () => undefined,
+): Item[][] {
   const steps: Item[][] = [];
   let previous: unknown;
   for (const task of tasks) {

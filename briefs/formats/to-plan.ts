@@ -56,7 +56,7 @@ export function toPlan(list: TaskList, path: string, known: LineSpec[] = []): Pl
   };
   const positionOf = ([part, index]: readonly PropertyKey[]): string => {
     const task = part === "lines" ? open[Number(index)] : open.find(({ phase }) => phase === phases[Number(index)]);
-    return task?.place() ?? path;
+    return task?.position() ?? path;
   };
   checkPlanRules(plan, positionOf, CYCLE_FIX);
   return plan;
@@ -65,6 +65,6 @@ export function toPlan(list: TaskList, path: string, known: LineSpec[] = []): Pl
 function checkedId(id: string | undefined, task: Task): string {
   const { data, error } = safeId.safeParse(id);
   if (data !== undefined) return data;
-  const problem = `${task.place()}: ${JSON.stringify(id)} cannot be an id.`;
+  const problem = `${task.position()}: ${JSON.stringify(id)} cannot be an id.`;
   throw new UserError({ code: "invalid-value", problem, fix: error?.issues[0]?.message ?? "" });
 }

@@ -1,7 +1,9 @@
 import { createHash } from "node:crypto";
 import type { LineSpec, Plan } from "./plan.js";
 
-/** Names a line's work wherever it turns up. It changes when the goal, the id, the title or the acceptance does. */
+/**
+ * Identifies a line's work across runs and clones. It changes when the goal, the id, the title or the acceptance does.
+ */
 export function lineKey(goal: string, { id, title, accept }: LineSpec): string {
   return createHash("sha256")
     .update(JSON.stringify([goal.trim(), id, title, accept]))

@@ -46,7 +46,7 @@ export interface Plan {
   lines: LineSpec[];
 }
 
-/** Said or settled after a run began. It holds for every line. */
+/** Something that was decided after a run began. Every later brief quotes it. */
 export interface Decision {
   /** `user`: their own words, verbatim. */
   by: "user" | "coordinator";

@@ -27,7 +27,7 @@ const SYNTAX_FIXES: [reason: RegExp, fix: string][] = [
   [/^nesting/, "Remove the extra levels."],
 ];
 
-// The parser trips some way after these, with a reason that does not name them.
+// Mistakes from pasting. The parser fails further on, with a reason that does not name them.
 const PASTED_FIXES: [sign: RegExp, fix: string][] = [
   [/^```/m, "Remove the ``` lines, and any text outside them."],
   [/(^ *-?|:)\u00a0/m, "Replace the no-break spaces, which come with text copied from a web page, with plain ones."],
@@ -39,22 +39,22 @@ export function readYaml(path: string): Source {
 }
 
 export function parseYaml(text: string, path: string): Source {
-  const placeAt = (offset: number): string => `${path}:${lineAt(text, offset)}`;
+  const positionAt = (offset: number): string => `${path}:${lineAt(text, offset)}`;
   try {
     const events = parseEvents(text, {});
-    refuseTraps(text, events, placeAt);
+    refuseMisleadingYaml(text, events, positionAt);
     const [data = {}, another] = constructFromEvents(events, { source: text, schema: TEXT_ONLY }).filter(isFilled);
     if (another !== undefined) {
       const problem = `${path} holds more than one YAML document.`;
       throw new UserError({ code: "invalid-yaml", problem, fix: 'Remove the "---" line between them.' });
     }
-    return { data: withoutNulls(data), positionOf: (valuePath) => placeAt(offsetOf(valuePath, text, events)) };
+    return { data: withoutNulls(data), positionOf: (valuePath) => positionAt(offsetOf(valuePath, text, events)) };
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const [language, usualFix] = /^\s*(\[\s*)?\{\s*"/.test(text) ? ["JSON", JSON_FIX] : ["YAML", QUOTING_FIX];
     throw new UserError({
       code: "invalid-yaml",
-      problem: `${placeAt(error.mark?.position ?? 0)}: This is not valid ${language}: ${error.reason}.`,
+      problem: `${positionAt(error.mark?.position ?? 0)}: This is not valid ${language}: ${error.reason}.`,
       fix: fixFor(error.reason, SYNTAX_FIXES) ?? fixFor(text, PASTED_FIXES) ?? usualFix,
       cause: error,
     });
@@ -65,14 +65,14 @@ function fixFor(evidence: string, fixes: [RegExp, string][]): string | undefined
   return fixes.find(([sign]) => sign.test(evidence))?.[1];
 }
 
-/** Valid YAML that would not mean what it seems to. */
-function refuseTraps(text: string, events: Event[], placeAt: (offset: number) => string): void {
+/** Refuses valid YAML that would not mean what it seems to: an alias, or `#12` read as a comment. */
+function refuseMisleadingYaml(text: string, events: Event[], positionAt: (offset: number) => string): void {
   const issueNumber = /[ \t]+(#\d+)/y;
   for (const event of events) {
     if (event.type === EVENT_ID.ALIAS) {
       throw new UserError({
         code: "yaml-alias",
-        problem: `${placeAt(event.anchorStart)}: "*${text.slice(event.anchorStart, event.anchorEnd)}" is a YAML alias, and aliases are not supported.`,
+        problem: `${positionAt(event.anchorStart)}: "*${text.slice(event.anchorStart, event.anchorEnd)}" is a YAML alias, and aliases are not supported.`,
         fix: "Write the value out. If it is a glob, put it in quotes.",
       });
     }
@@ -82,7 +82,7 @@ function refuseTraps(text: string, events: Event[], placeAt: (offset: number) =>
     if (lost) {
       throw new UserError({
         code: "invalid-yaml",
-        problem: `${placeAt(event.valueEnd)}: YAML reads "${lost}" as the start of a comment, which cuts the text short.`,
+        problem: `${positionAt(event.valueEnd)}: YAML reads "${lost}" as the start of a comment, which cuts the text short.`,
         fix: 'Put the text in quotes. If it is a comment, put a space after the "#".',
       });
     }

@@ -4,7 +4,7 @@ import { UserError } from "../common/user-error.js";
 /** Keys and list indexes, from the top down to a value. */
 export type ValuePath = readonly PropertyKey[];
 
-/** Something that a user wrote. */
+/** Data that a user wrote, in a file or on the command line. */
 export interface Source {
   data: unknown;
   /** Where a value stands, such as `plan.yaml:12` or `--jobs`. */
@@ -19,23 +19,23 @@ const SHOWN_LENGTH = 80;
 export function validate<Schema extends z.ZodType>(schema: Schema, source: Source): z.output<Schema> {
   const result = schema.safeParse(source.data);
   if (result.success) return JSON.parse(JSON.stringify(result.data));
-  const issue = mostTelling(result.error.issues);
+  const issue = mostSpecific(result.error.issues);
   if (issue.code === "unrecognized_keys") {
     const key = issue.keys[0] ?? "";
     const problem = `${source.positionOf([...issue.path, key])}: Unknown key ${shown(key)}.`;
     throw new UserError({ code: "unknown-key", problem, fix: issue.message });
   }
   const problem = `${source.positionOf(issue.path)}: ${faultOf(issue, source.data)}`;
-  const fix = (issue.code === "invalid_key" ? mostTelling(issue.issues) : issue).message;
+  const fix = (issue.code === "invalid_key" ? mostSpecific(issue.issues) : issue).message;
   throw new UserError({ code: "invalid-value", problem, fix });
 }
 
-function mostTelling(issues: Issue[]): Issue {
+function mostSpecific(issues: Issue[]): Issue {
   // A misspelt key also shows up as a missing one.
   const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? (issues[0] as Issue);
   if (issue.code !== "invalid_union") return issue;
   // Of the forms that a value may take, speak of the one that the user was writing.
-  const forms = issue.errors.map(mostTelling);
+  const forms = issue.errors.map(mostSpecific);
   const meant = forms.find(({ code, path }) => code !== "invalid_type" || path.length > 0) ?? (forms.at(-1) as Issue);
   return { ...meant, path: [...issue.path, ...meant.path] };
 }

@@ -21,7 +21,7 @@ export interface Task {
   spec?: LineSpec | undefined;
   words: { text: string; question?: string | undefined }[];
   decisions?: Decision[] | undefined;
-  /** How many of the words merged work has already met. Unset when nothing has merged. */
+  /** How many of `words`, the user's `tell` messages, merged work has already met. Unset when nothing has merged. */
   wordsMerged?: number | undefined;
 }
 

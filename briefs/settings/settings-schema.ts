@@ -182,5 +182,5 @@ export const SettingsFile = mappingOf(settingKeys, 'Write one setting a line, su
 /** What a user may write in one layer. Plain JSON. */
 export type SettingsLayer = z.input<typeof SettingsFile>;
 
-/** A layer with its numbers read and its lists spelt out. It is a `SettingsLayer` still. */
+/** A layer after validation, with numbers parsed and single items made lists. It is still a valid `SettingsLayer`. */
 export type CheckedLayer = z.output<typeof SettingsFile>;

@@ -25,14 +25,14 @@ export interface Settings {
   runner: string[];
   /** Unset: the runner that built the line, in a fresh session. */
   reviewer?: string;
-  /** Stand-ins for a runner that is at its limit, logged out or failing. */
+  /** Runners to use while one is at its limit, logged out or failing. */
   fallback: string[];
   /** Program paths are absolute, or bare names to look up on PATH. */
   runners: Record<string, { command?: string[] | undefined; acp?: string[] | undefined }>;
   rigor: Rigor;
   verify: Gate[];
   setup: SetupCommand[];
-  /** None is set, and the checkout has nothing to install. A line may change that, by adding the first dependency. */
+  /** Setup is detected anew for each tree: none was set or found, but a line may add the first dependency. */
   detectsSetup?: boolean;
   teardown: string[];
   /** Patterns in .gitignore syntax. */
@@ -48,7 +48,7 @@ export interface Settings {
   attempts: number;
   timeoutMs: number;
   idleMs: number;
-  /** Of metered use. `null`: no limit. */
+  /** The limit on metered use. `null` means no limit. */
   budgetUsd: number | null;
   isBudgetSet: boolean;
   /** As the user wrote it. */

@@ -131,7 +131,7 @@ function invocation(context: LaunchContext): Invocation {
   const hooks = Object.keys(files).map((path) => ({ type: "command", command: quote(["cat", path]) }));
   const guard = guardHook(guardPath, folder, { ...boundaryOf(context), ...(mode === "confined" && { allow }) });
   const settings = {
-    // Or else the worktree's own settings could turn the guard off.
+    // These are set explicitly, since the worktree's own settings could otherwise turn the guard off.
     disableAllHooks: false,
     env: {
       CLAUDE_CODE_SIMPLE: "0",
@@ -152,7 +152,8 @@ function invocation(context: LaunchContext): Invocation {
       ...(resumeId ? [`--resume=${resumeId}`] : []),
       ...permissions(context),
     ],
-    // This stops `@path` from sending that file. It also stops subfolders' CLAUDE.md from loading, so only at need.
+    // This stops `@path` from sending that file. It also stops subfolders' CLAUDE.md from loading, so it is set only
+    // for a brief with an `@`.
     env: /(?<!\w)@/.test(brief) ? { CLAUDE_CODE_DISABLE_ATTACHMENTS: "1" } : {},
     prompt: withoutSlashCommand(brief),
     files: { ...files, ...guard.files },
@@ -172,7 +173,7 @@ function briefInParts(brief: string, folder: string): Record<string, string> {
 }
 
 function permissions({ mode, allow, resultPath }: LaunchContext): string[] {
-  // Work in a worktree of Claude's own would never be seen.
+  // Only the slot's files are collected, so work in a worktree that Claude made would be lost.
   const never = ["--disallowedTools", "EnterWorktree"];
   if (mode === "full") return ["--dangerously-skip-permissions", ...never];
   // Read-only commands, git's among them, need no rule.
@@ -186,13 +187,15 @@ function permissions({ mode, allow, resultPath }: LaunchContext): string[] {
   ];
 }
 
-/** A `*` also matches several words, so the guard checks that only selectors stand in a workspace form's. */
+/**
+ * Claude's rules for `allow`. Its `*` matches any words, so the guard checks that they are only workspace selectors.
+ */
 function commandPatterns(allow: string[]): string[] {
-  const aimed = workspaceForms(allow).flatMap(({ program, withValue, bare, rest }) =>
+  const withSelectors = workspaceForms(allow).flatMap(({ program, withValue, bare, rest }) =>
     [...withValue, ...bare].map((selector) => `${program} ${selector}* ${rest}`),
   );
   // A last ` *` is optional only where it is the one wildcard.
-  return [...aimed, ...[...allow, ...aimed].map((command) => `${command} *`)];
+  return [...withSelectors, ...[...allow, ...withSelectors].map((command) => `${command} *`)];
 }
 
 function parseLine(line: string): Observation[] {

@@ -20,7 +20,7 @@ export async function recordedModel(conversation: string, env: Record<string, st
     }
     return model;
   } catch {
-    // The record is Codex's to move or drop. That costs the session its price, and nothing more.
+    // Codex may have moved or removed its record. The session's cost is then unknown, which is no failure.
     return undefined;
   }
 }

@@ -76,7 +76,7 @@ function invocation(context: LaunchContext): Invocation {
       ...permissions(context),
       // Codex silently skips a hook that no person has reviewed, and a project's settings could turn hooks off.
       ...["--dangerously-bypass-hook-trust", "--enable", "hooks", "-c", `hooks.PreToolUse=[${hook}]`],
-      // Only at need, since it replaces any such instructions of the user's.
+      // Only for a brief that compaction would cut, since this replaces the user's own `developer_instructions`.
       ...(Buffer.byteLength(brief) > BRIEF_BYTES_KEPT
         ? ["-c", `developer_instructions=${JSON.stringify(reminder)}`]
         : []),
@@ -135,7 +135,7 @@ function parseCompleted(item: z.infer<typeof Item>): Observation[] {
   return isDeclined ? [{ type: "denied", summary: describe(item) ?? "a command" }] : [];
 }
 
-/** Undefined for what is no tool call. */
+/** A one-line summary of a tool call. Undefined for any other item. */
 function describe(item: z.infer<typeof Item>): string | undefined {
   switch (item.type) {
     case "command_execution":
@@ -184,7 +184,7 @@ async function billing(program: string, env: Record<string, string>): Promise<Bi
   const { stdout, stderr } = await askCli(program, ["login", "status"], env);
   const [, login] = /^Logged in using (ChatGPT|an API key)/m.exec(`${stdout}\n${stderr}`) ?? [];
   if (login) return login === "ChatGPT" ? { payer: "subscription" } : { payer: "api-key", detail: "its stored login" };
-  // Only a model provider of the user's own reads this one.
+  // Codex reads OPENAI_API_KEY only for a model provider that the user has configured.
   if (env.OPENAI_API_KEY) return { payer: "api-key", detail: "OPENAI_API_KEY" };
   return NO_LOGIN;
 }

@@ -7,7 +7,7 @@ import { fenced } from "../../briefs/common/text.js";
 import { type Adapter, type Invocation, type LaunchContext, NO_LOGIN, type Observation } from "../adapter.js";
 import { boundaryOf } from "../guard/boundary.js";
 import { guardRules, workspacePatterns } from "../guard/gemini-rules.js";
-import { READ_ONLY_GIT, VIEWERS } from "../guard/read-only.js";
+import { READ_ONLY_GIT, READ_ONLY_PROGRAMS } from "../guard/read-only.js";
 import type { Billing, Usage } from "../runner.js";
 import { channelForRole } from "./answer-schema.js";
 import { describeTool } from "./describe-tool.js";
@@ -64,7 +64,7 @@ const Output = z.discriminatedUnion("type", [
 export const gemini: Adapter = {
   name: "gemini",
   measuredVersion: "0.72.0",
-  // It asks how to log in when it starts.
+  // Gemini has no login command: it asks when it starts.
   loginCommand: "gemini",
   priceProvider: "google",
   output: "events",
@@ -86,7 +86,8 @@ export const gemini: Adapter = {
 function invocation(context: LaunchContext): Invocation {
   const { brief, folder, mode, model, resultPath, resumeId } = context;
   const policyPath = join(folder, "policy.toml");
-  // The GEMINI.md of each included folder outlasts compaction. This one is apart, as its folder is open to edits.
+  // The GEMINI.md of an included folder outlasts compaction. It gets its own folder, since the agent may edit all in
+  // it.
   const memoryPath = join(folder, "context", "GEMINI.md");
   const included = mode === "reviewer" ? [memoryPath] : [memoryPath, resultPath];
   const rule = [...guardRules(boundaryOf(context), context), ...rules(context)];
@@ -111,14 +112,14 @@ function withoutMentions(prompt: string): string {
   return escaped === prompt ? prompt : `${escaped}\n\nA backslash was put before each at sign above. Read past it.\n`;
 }
 
-/** In a fence, where `@path` is no import. */
+/** The brief for GEMINI.md. It is fenced, so that Gemini does not take an `@path` in it for an import. */
 function asMemory(brief: string): string {
   return `Your current brief, word for word:\n\n${fenced(`${brief}\n`)}\n`;
 }
 
 function rules({ mode, allow, cwd }: LaunchContext): object[] {
   const shell = { toolName: "run_shell_command", decision: "allow", priority: 100 };
-  // Headless, leaving plan mode is approved by itself, and lifts every limit.
+  // Without a terminal, Gemini approves leaving plan mode by itself, which lifts every limit.
   const noPlanMode = { toolName: ["enter_plan_mode", "exit_plan_mode"], decision: "deny", priority: 900 };
   if (mode === "reviewer") {
     return [
@@ -133,7 +134,7 @@ function rules({ mode, allow, cwd }: LaunchContext): object[] {
   const run = { ...shell, allowRedirection: true };
   return [
     noPlanMode,
-    { ...run, commandPrefix: [...allow, ...VIEWERS] },
+    { ...run, commandPrefix: [...allow, ...READ_ONLY_PROGRAMS] },
     ...workspacePatterns({ allow, cwd }).map((commandRegex) => ({ ...run, commandRegex })),
   ];
 }
@@ -174,12 +175,12 @@ function usageOf({ total_tokens, input_tokens, cached, output_tokens }: z.infer<
   return { inputTokens: input_tokens, cachedTokens: cached, outputTokens };
 }
 
-/** Retries leave no event. */
+/** Gemini reports its retries only on stderr. */
 function parseErrorLine(message: string): Observation[] {
   return /^Attempt \d+ failed\b.*\. Retrying /.test(message) ? [{ type: "retrying", fault: { message } }] : [];
 }
 
-/** It exits with the HTTP status, of which a process keeps one byte. */
+/** Gemini exits with the HTTP status, but an exit code keeps only its low byte. */
 function statusOfExit(exit: number): number | undefined {
   return exit === EXIT_NO_LOGIN ? 401 : [401, 429, 500, 502, 503, 504, 529].find((status) => status % 256 === exit);
 }

@@ -1,10 +1,10 @@
-// For agents that leave `allow`, or part of it, to us.
+// Checks commands against `allow`, for the agents whose CLI cannot do so, or does so too loosely.
 import { forEachChild, parse, type SyntaxNode } from "unbash";
-import { READ_ONLY_GIT, VIEWERS } from "./read-only.js";
+import { READ_ONLY_GIT, READ_ONLY_PROGRAMS } from "./read-only.js";
 import { shellCommands } from "./shell-commands.js";
 import { startsWithSelector, withoutSelectors } from "./workspace-forms.js";
 
-const READ_ONLY = [...READ_ONLY_GIT, ...VIEWERS, "cd", "cat", "echo", "true"];
+const READ_ONLY = [...READ_ONLY_GIT, ...READ_ONLY_PROGRAMS, "cd", "cat", "echo", "true"];
 const COMPUTED = /[$`]/;
 
 interface Script {
@@ -15,31 +15,32 @@ interface Script {
 }
 
 /**
- * Whether each of a script's commands starts with one of the prefixes or only reads, and its outputs can be seen.
+ * Whether each of a script's commands starts with one of the prefixes or only reads, and it redirects to no computed
+ * path.
  * Unlike `shellCommands`, this looks through nothing: `sudo npm test` is not `npm test`.
  */
-export function staysWithin(script: string, prefixes: string[]): boolean {
-  const parts = takeApart(script);
+export function isAllowedScript(script: string, prefixes: string[]): boolean {
+  const parts = parseScript(script);
   if (!parts || parts.commands.length === 0 || parts.outputs.some((path) => COMPUTED.test(path))) return false;
-  const isListed = listing(prefixes.flatMap((prefix) => takeApart(prefix)?.commands ?? []));
+  const isListed = prefixMatcher(prefixes.flatMap((prefix) => parseScript(prefix)?.commands ?? []));
   return parts.commands.every((words) => isReadOnly(words) || isListed(words));
 }
 
-/** Whether only an argument makes it look allowed, as `test` does in `pnpm -r dlx playwright test`. */
-export function posesAsAllowed(argv: string[], prefixes: string[]): boolean {
+/** Whether a command looks allowed only because of an argument, as `test` does in `pnpm -r dlx playwright test`. */
+export function onlyLooksAllowed(argv: string[], prefixes: string[]): boolean {
   const [program = "", ...args] = argv;
   if (!startsWithSelector(argv)) return false;
   // The guard's `argv` has lost its variables and wrappers, so the prefixes must too.
-  const isListed = listing(prefixes.flatMap((prefix) => shellCommands(prefix, "/", {}).map((one) => one.argv)));
+  const isListed = prefixMatcher(prefixes.flatMap((prefix) => shellCommands(prefix, "/", {}).map((one) => one.argv)));
   return !isListed(argv) && args.some((_, at) => isListed([program, ...args.slice(at)]));
 }
 
-function listing(allowed: string[][]): (words: string[]) => boolean {
+function prefixMatcher(allowed: string[][]): (words: string[]) => boolean {
   return (words) => allowed.some((prefix) => startsWith(words, prefix) || startsWith(withoutSelectors(words), prefix));
 }
 
 export function onlyReads(script: string): boolean {
-  return staysWithin(script, []) && takeApart(script)?.outputs.length === 0;
+  return isAllowedScript(script, []) && parseScript(script)?.outputs.length === 0;
 }
 
 function isReadOnly(words: string[]): boolean {
@@ -52,7 +53,7 @@ function startsWith(words: string[], prefix: string[]): boolean {
 }
 
 /** Undefined for a script that does not parse. */
-function takeApart(text: string): Script | undefined {
+function parseScript(text: string): Script | undefined {
   const script: Script = { commands: [], outputs: [] };
   let isBroken = false;
   const visit = (node: SyntaxNode): void => {

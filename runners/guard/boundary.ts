@@ -11,7 +11,7 @@ export interface Boundary {
   /** The user's checkout, or bare repository. It is no scratch space, even where it lies in a temp folder. */
   repository?: string | undefined;
   scope: Required<Scope>;
-  /** Set for a CLI whose own rules for these prefixes' workspace forms match too much. */
+  /** The `allow` prefixes. Set only for a CLI whose own rules match too much once a workspace selector is added. */
   allow?: string[] | undefined;
 }
 

@@ -1,6 +1,6 @@
 // Gemini CLI takes no hook per launch, so it gets as much of the policy as patterns on a call's JSON can say.
 import { dirname } from "node:path";
-import { tidy } from "../../briefs/common/globs.js";
+import { normalizeGlob } from "../../briefs/common/globs.js";
 import type { SessionRequest } from "../runner.js";
 import type { Boundary } from "./boundary.js";
 import { GIT_RULES } from "./git-rules.js";
@@ -24,7 +24,7 @@ const deny = (priority: number, why: string): Rule => ({
 });
 
 export function guardRules(boundary: Boundary, { cwd, resultPath, mode }: SessionRequest): Rule[] {
-  // The brief may spell these through links.
+  // The brief may name these folders by paths with symlinks in them, so both spellings count.
   const worktrees = [...new Set([cwd, boundary.worktree])];
   const results = [...new Set([dirname(resultPath), boundary.resultFolder])];
   const rules = [...fileRules(boundary, worktrees, results), ...shellRules(boundary, worktrees, results)];
@@ -32,15 +32,18 @@ export function guardRules(boundary: Boundary, { cwd, resultPath, mode }: Sessio
   return mode === "reviewer" ? rules.filter(({ decision }) => decision === "deny") : rules;
 }
 
-/** Patterns for reaching part of a workspace: the prefixes with up to three selectors, and `cd` down the worktree. */
+/**
+ * Patterns for commands that run in one package of a workspace: the prefixes with up to three selectors, and `cd` down
+ * the worktree.
+ */
 export function workspacePatterns({ allow: prefixes, cwd }: Pick<SessionRequest, "allow" | "cwd">): string[] {
-  const aimed = workspaceForms(prefixes).map(({ program, withValue, bare, rest }) => {
+  const withSelectors = workspaceForms(prefixes).map(({ program, withValue, bare, rest }) => {
     const selector = `(?:${[`${anyOf(withValue)}[ =]${WORD}`, ...bare.map(literal)].join("|")}) `;
     return String.raw`${program} ${selector}${`(?:|${selector})`.repeat(2)}${literal(rest)}(?: |"\x00)`;
   });
   // The other rules cannot follow a `cd`, so it must not lead out: no `..`, home folder or variable.
   const downward = String.raw`(?:|\./|${literal(cwd)}/)[\w@][\w@/-]*(?:|\.[\w@/-]+)`;
-  return [...aimed, String.raw`cd ${QUOTE}(?:${downward}|${literal(cwd)})${QUOTE}(?:"\x00| *&&| *;)`];
+  return [...withSelectors, String.raw`cd ${QUOTE}(?:${downward}|${literal(cwd)})${QUOTE}(?:"\x00| *&&| *;)`];
 }
 
 /** Gemini itself keeps its file tools inside the worktree and the result folder, links included. */
@@ -55,7 +58,7 @@ function fileRules(boundary: Boundary, worktrees: string[], results: string[]): 
   const under = (glob: string): string => inWorktree(`${globPattern(glob)}(?:|/${ANY})`);
   return [
     on(String.raw`(?:|${ANY}/)\.\./${ANY}`, deny(860, 'Give the path without "..".')),
-    ...[...owns, ...named].map((path) => on(inWorktree(literal(tidy(path))), allow(850))),
+    ...[...owns, ...named].map((path) => on(inWorktree(literal(normalizeGlob(path))), allow(850))),
     ...[".git", ...reserved].map((glob) => on(under(glob), deny(840, reservedPath("That file")))),
     ...(owns.length === 0
       ? []
@@ -70,7 +73,7 @@ function fileRules(boundary: Boundary, worktrees: string[], results: string[]): 
 function shellRules(boundary: Boundary, worktrees: string[], results: string[]): Rule[] {
   const on = (commandRegex: string, rule: Rule): Rule => ({ toolName: "run_shell_command", commandRegex, ...rule });
   const writable = [...worktrees, ...results, ...boundary.temp, "/dev"];
-  const leaving = (folders: string[]): string[] =>
+  const pathsOutside = (folders: string[]): string[] =>
     ["~", String.raw`\$HOME`, ...outsideAll(folders)].map((path) => `${QUOTE}${path}`);
   // Words before any quote, so that a message which mentions a redirection is not taken for one.
   const unquoted = String.raw`[^'\\\x00]*`;
@@ -78,10 +81,10 @@ function shellRules(boundary: Boundary, worktrees: string[], results: string[]):
   const writer = String.raw`(?:tee|touch|mkdir|rm|rmdir|mv) (?:|[^;&|\x00]* )`;
   const pointer = `(?:(?:|env |export )GIT_(?:DIR|WORK_TREE|COMMON_DIR)=|${GIT}(?:-C |--git-dir[= ]|--work-tree[= ]))`;
   return [
-    ...[...leaving(worktrees), String.raw`${QUOTE}\.\.`].map((path) =>
+    ...[...pathsOutside(worktrees), String.raw`${QUOTE}\.\.`].map((path) =>
       on(pointer + path, deny(890, gitElsewhere(boundary))),
     ),
-    ...leaving(writable).map((path) =>
+    ...pathsOutside(writable).map((path) =>
       on(`(?:${redirection}|${writer})${path}`, deny(890, outsideWorktree("That path", boundary))),
     ),
     ...GIT_RULES.flatMap(({ refuse, unless, reason }) => [
@@ -104,8 +107,8 @@ function outsideAll(folders: string[]): string[] {
     });
     // A word may end where a folder's name does.
     const ends = rests.some((rest) => rest.length === depth + 1) ? String.raw` "'\\;&|` : "";
-    const stray = depth === 0 ? [] : [`[^${next.map(escaped).join("")}${ends}]`];
-    return pack([...stray, ...branches.flat()]);
+    const diverging = depth === 0 ? [] : [`[^${next.map(escaped).join("")}${ends}]`];
+    return pack([...diverging, ...branches.flat()]);
   };
   return from(prefixes, 0);
 }
@@ -123,7 +126,7 @@ function pack(alternatives: string[]): string[] {
 
 function globPattern(glob: string): string {
   const token = /(?<=^|\/)\*\*\/|\*\*|\{([^{}]*)\}|\[[^\]]+\]|./gsu;
-  return tidy(glob).replace(token, (part, choices: string | undefined) => {
+  return normalizeGlob(glob).replace(token, (part, choices: string | undefined) => {
     if (choices !== undefined)
       return `(?:${choices
         .split(",")

@@ -1,5 +1,5 @@
 export interface GitRule {
-  /** Both are matched from the start of `SUBCOMMAND ARGUMENTS…`. */
+  /** `refuse` and `unless` are patterns, matched from the start of `SUBCOMMAND ARGUMENTS…`. */
   refuse: string;
   unless?: string;
   reason: string;
@@ -77,7 +77,7 @@ export const GIT_RULES: GitRule[] = [
   },
 ];
 
-/** The words after git's own options. */
+/** Why a git command is refused, if it is. `words` are those after git's own options. */
 export function gitRefusal(words: string[]): string | undefined {
   const text = words.map((one) => one.replace(/[\s;&|<>"]/g, "_") || "_").join(" ");
   const matches = (pattern: string | undefined): boolean => !!pattern && new RegExp(`^(?:${pattern})`).test(text);

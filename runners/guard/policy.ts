@@ -1,12 +1,12 @@
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { matcher, namesExactly } from "../../briefs/common/globs.js";
-import { posesAsAllowed } from "./allowed-commands.js";
+import { onlyLooksAllowed } from "./allowed-commands.js";
 import type { Boundary } from "./boundary.js";
 import { gitRefusal } from "./git-rules.js";
 import { gitElsewhere, outsideScope, outsideWorktree, REFUSED, reservedPath } from "./reasons.js";
 import { moveTo, type ShellCommand, shellCommands, UNKNOWN } from "./shell-commands.js";
-import { keepsLinks, patchedPaths, writtenPaths } from "./written-paths.js";
-import { followLinks, type Surroundings, zoneOf } from "./zones.js";
+import { actsOnLinkItself, patchedPaths, writtenPaths } from "./written-paths.js";
+import { followLinks, type SystemView, zoneOf } from "./zones.js";
 
 /** A tool call, whichever agent makes it. */
 export type Action = { cwd: string } & ({ kind: "edit"; paths: string[] } | { kind: "shell"; command: string });
@@ -14,27 +14,27 @@ export type Action = { cwd: string } & ({ kind: "edit"; paths: string[] } | { ki
 const STREAM = /^\/dev\/(null|stdout|stderr|tty|fd\/\d+|(tcp|udp)\/.+)$/;
 const GIT_OPTION_WITH_VALUE = /^(-[Cc]|--(git-dir|work-tree|namespace|config-env|attr-source))$/;
 
-/** Why the call must not be made, in words for the agent. Pure: it sees the disk only through `around`. */
-export function refusalOf(action: Action, boundary: Boundary, around: Surroundings): string | undefined {
+/** Why the call must not be made, in words for the agent. Pure: it sees the disk only through `system`. */
+export function refusalOf(action: Action, boundary: Boundary, system: SystemView): string | undefined {
   const reasons =
     action.kind === "edit"
-      ? action.paths.map((path) => judgeEdit(path, action.cwd, boundary, around))
-      : shellCommands(action.command, action.cwd, around.env).flatMap((one) => judgeCommand(one, boundary, around));
+      ? action.paths.map((path) => judgeEdit(path, action.cwd, boundary, system))
+      : shellCommands(action.command, action.cwd, system.env).flatMap((one) => judgeCommand(one, boundary, system));
   const reason = reasons.find(Boolean);
   return reason && `${REFUSED} ${reason}`;
 }
 
-function judgeEdit(path: string, cwd: string, boundary: Boundary, around: Surroundings): string | undefined {
-  const expanded = path.replace(/^~(?=\/)/, () => around.env.HOME ?? "/~");
+function judgeEdit(path: string, cwd: string, boundary: Boundary, system: SystemView): string | undefined {
+  const expanded = path.replace(/^~(?=\/)/, () => system.env.HOME ?? "/~");
   // One tool tidies `..` away before it opens a path, and another leaves that to the kernel.
   return [expanded, resolve(cwd, expanded)]
-    .map((reading) => judgeFile(followLinks(reading, cwd, around), boundary))
+    .map((reading) => judgeFile(followLinks(reading, cwd, system), boundary))
     .find(Boolean);
 }
 
 function judgeFile(realPath: string, boundary: Boundary): string | undefined {
-  const place = zoneOf(realPath, boundary);
-  if (place !== "worktree") return place === "result" ? undefined : outsideWorktree(realPath, boundary);
+  const zone = zoneOf(realPath, boundary);
+  if (zone !== "worktree") return zone === "result" ? undefined : outsideWorktree(realPath, boundary);
   const { owns, reserved, named } = boundary.scope;
   const path = relative(boundary.worktree, realPath);
   if (namesExactly([...owns, ...named], path)) return undefined;
@@ -42,52 +42,48 @@ function judgeFile(realPath: string, boundary: Boundary): string | undefined {
   return owns.length === 0 || matcher(owns)(path) ? undefined : outsideScope(path, boundary);
 }
 
-function judgeCommand(command: ShellCommand, boundary: Boundary, around: Surroundings): (string | undefined)[] {
+function judgeCommand(command: ShellCommand, boundary: Boundary, system: SystemView): (string | undefined)[] {
   const { argv, cwd, input } = command;
-  if (argv[0] === "git") return [judgeGit(command, boundary, around)];
-  if (boundary.allow && posesAsAllowed(argv, boundary.allow))
+  if (argv[0] === "git") return [judgeGit(command, boundary, system)];
+  if (boundary.allow && onlyLooksAllowed(argv, boundary.allow))
     return ["That subcommand is not allowed. Your brief lists those that are; put other options after them."];
   const isVisible = (path: string): boolean => !path.startsWith(UNKNOWN) && (path.startsWith("/") || cwd !== UNKNOWN);
   if (argv[0] === "apply_patch" || argv[0] === "applypatch") {
     const paths = patchedPaths(argv[1] ?? input ?? "");
-    return paths.filter(isVisible).map((path) => judgeEdit(path, cwd, boundary, around));
+    return paths.filter(isVisible).map((path) => judgeEdit(path, cwd, boundary, system));
   }
   const paths = writtenPaths(command).filter((path) => isVisible(path) && !STREAM.test(path));
   return paths.map((path) => {
     const realPath =
-      keepsLinks(command) && !path.endsWith("/")
-        ? join(followLinks(dirname(path), cwd, around), basename(path))
-        : followLinks(path, cwd, around);
+      actsOnLinkItself(command) && !path.endsWith("/")
+        ? join(followLinks(dirname(path), cwd, system), basename(path))
+        : followLinks(path, cwd, system);
     if (realPath === join(boundary.worktree, ".git")) return reservedPath(".git");
     if (zoneOf(realPath, boundary) !== "outside") return undefined;
     return outsideWorktree(realPath.replaceAll(UNKNOWN, "*"), boundary);
   });
 }
 
-function judgeGit(
-  { argv, cwd, variables }: ShellCommand,
-  boundary: Boundary,
-  around: Surroundings,
-): string | undefined {
+function judgeGit({ argv, cwd, variables }: ShellCommand, boundary: Boundary, system: SystemView): string | undefined {
   const words = argv.slice(1);
-  const pointers = ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR"].flatMap((name) => variables[name] ?? []);
+  const gitPaths = ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR"].flatMap((name) => variables[name] ?? []);
   let folder = cwd;
   while (words[0]?.startsWith("-")) {
     const word = words.shift() ?? "";
     const [option, value = ""] = GIT_OPTION_WITH_VALUE.test(word) ? [word, words.shift()] : word.split(/=(.*)/s);
     if (option === "-C") folder = moveTo(folder, value);
-    if (option === "--git-dir" || option === "--work-tree") pointers.push(value);
+    if (option === "--git-dir" || option === "--work-tree") gitPaths.push(value);
     if (option === "-c" && /^alias\./i.test(value)) return "An alias hides what git will do. Spell the command out.";
   }
-  const place = (path: string): string =>
-    path === UNKNOWN ? "worktree" : zoneOf(followLinks(path, "/", around), boundary);
+  const zone = (path: string): string =>
+    path === UNKNOWN ? "worktree" : zoneOf(followLinks(path, "/", system), boundary);
   // A scratch repository that the script has moved into is the agent's own.
-  const isScratch = folder === cwd && place(folder) === "temp";
-  const pointedAt = [...(isScratch ? [] : [folder]), ...pointers.map((path) => moveTo(folder, path))];
-  if (pointedAt.some((path) => place(path) !== "worktree")) return gitElsewhere(boundary);
+  const isScratch = folder === cwd && zone(folder) === "temp";
+  const pointedAt = [...(isScratch ? [] : [folder]), ...gitPaths.map((path) => moveTo(folder, path))];
+  if (pointedAt.some((path) => zone(path) !== "worktree")) return gitElsewhere(boundary);
 
   const [subcommand, ...args] = words;
   if (args.length === 1 && /^(-h|--help)$/.test(args[0] ?? "")) return undefined;
-  const isFile = (arg: string): boolean => folder !== UNKNOWN && around.exists(resolve(folder, arg));
+  const isFile = (arg: string): boolean => folder !== UNKNOWN && system.exists(resolve(folder, arg));
   return subcommand === "checkout" && args.length > 0 && args.every(isFile) ? undefined : gitRefusal(words);
 }

@@ -7,7 +7,7 @@ import { askCli } from "../process/ask-cli.js";
 import { boundaryOf } from "./boundary.js";
 import { guardHook } from "./hook.js";
 
-/** Puts a push to the hook, as a CLI would. Undefined when it is refused for being one. */
+/** Tests the guard's hook with a `git push`, sent as a CLI would. Undefined if the hook refuses it, as it should. */
 export async function hookProblem(guardPath: string, env: Record<string, string>): Promise<string | undefined> {
   const cwd = mkdtempSync(join(tmpdir(), "autobuild-guard-"));
   try {
@@ -22,7 +22,7 @@ export async function hookProblem(guardPath: string, env: Record<string, string>
   }
 }
 
-/** An administrator's settings outrank those of a launch. */
+/** Finds an administrator's setting that turns hooks off, which no option of a launch can overrule. */
 export async function managedProblem(paths: string[], setting: RegExp): Promise<string | undefined> {
   for (const path of paths) {
     const name = setting.exec(await readFile(path, "utf8").catch(() => ""))?.[1];

@@ -10,5 +10,5 @@ export const READ_ONLY_GIT = [
   "merge-base",
 ].map((command) => `git ${command}`);
 
-/** For looking around, and for the end of a pipe. */
-export const VIEWERS = ["pwd", "ls", "head", "tail", "wc", "grep"];
+/** Programs that only read, which agents use to look around and to filter output. */
+export const READ_ONLY_PROGRAMS = ["pwd", "ls", "head", "tail", "wc", "grep"];

@@ -1,7 +1,7 @@
 import { existsSync, readlinkSync } from "node:fs";
-import type { Surroundings } from "./zones.js";
+import type { SystemView } from "./zones.js";
 
-export function realSurroundings(env: Surroundings["env"]): Surroundings {
+export function realSystem(env: SystemView["env"]): SystemView {
   return { env, exists: existsSync, linkTarget };
 }
 

@@ -1,7 +1,7 @@
 import { basename, resolve } from "node:path";
 import { type Command, forEachChild, parse, type SyntaxNode, type Word, type WordPart } from "unbash";
 
-/** Stands in a word for what only running the script would tell. */
+/** A placeholder for a part of a word that is known only when the script runs. */
 export const UNKNOWN = "\uFFFD";
 
 type Variables = Record<string, string | undefined>;

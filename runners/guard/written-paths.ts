@@ -41,8 +41,8 @@ export function writtenPaths({ argv: [program, ...args], outputFile }: ShellComm
   }
 }
 
-/** These act on a link itself, not on what it points to. */
-export function keepsLinks({ argv: [program = ""] }: ShellCommand): boolean {
+/** Whether the program acts on a symlink itself, and not on what it points to. */
+export function actsOnLinkItself({ argv: [program = ""] }: ShellCommand): boolean {
   return ["rm", "unlink", "mv", "ln"].includes(program);
 }
 

@@ -1,8 +1,8 @@
 import { dirname, join } from "node:path";
 import type { Boundary } from "./boundary.js";
 
-/** All that the policy needs to know of the world. */
-export interface Surroundings {
+/** All that the policy reads of the environment and the disk. */
+export interface SystemView {
   env: Record<string, string | undefined>;
   exists(path: string): boolean;
   /** Undefined for anything but a symbolic link. */
@@ -14,7 +14,7 @@ export type Zone = "worktree" | "result" | "temp" | "outside";
 const MOST_LINKS = 40;
 
 /** Where the kernel would end up, even through a link that dangles, or `..` after a link. */
-export function followLinks(path: string, cwd: string, { linkTarget }: Surroundings): string {
+export function followLinks(path: string, cwd: string, { linkTarget }: SystemView): string {
   const ahead = (path.startsWith("/") ? path : `${cwd}/${path}`).split("/");
   let here = "/";
   for (let links = 0, name = ahead.shift(); name !== undefined; name = ahead.shift()) {

@@ -31,17 +31,20 @@ const RUNNER_KEYS = anyOf(`ANTHROPIC_(API_KEY|AUTH_TOKEN|FOUNDRY_API_KEY) CLAUDE
   AWS_BEARER_TOKEN_BEDROCK OPENAI_API_KEY CODEX_(API_KEY|ACCESS_TOKEN) GEMINI_API_KEY GOOGLE_API_KEY`);
 
 /** Variables that tell a tool where to find code, or where to put it. */
-const PLACES = anyOf(`.*PATH npm_.* PERL5LIB RUBYLIB PYTHONHOME GEM_HOME GOBIN GOWORK BUNDLE_GEMFILE
+const PATH_VARIABLES = anyOf(`.*PATH npm_.* PERL5LIB RUBYLIB PYTHONHOME GEM_HOME GOBIN GOWORK BUNDLE_GEMFILE
   CARGO_MANIFEST_DIR CONDA_PREFIX UV_PROJECT PROJECT_CWD PNPM_SCRIPT_SRC_DIR`);
 
-/** The user's environment, less forge tokens and whatever would lead a session into another checkout or its build. */
+/**
+ * The user's environment, less GitHub and GitLab tokens and whatever would lead a session into another checkout or its
+ * build.
+ */
 export function sessionEnvironment({ env, checkout, passEnv }: EnvironmentSource): Record<string, string> {
   const roots = [checkout, ...(env.VIRTUAL_ENV && !passEnv.includes("VIRTUAL_ENV") ? [env.VIRTUAL_ENV] : [])];
-  const leadsBack = isUnder(roots, env.HOME);
+  const leadsToCheckout = isUnder(roots, env.HOME);
   const kept: Record<string, string> = {};
   for (const [name, value] of Object.entries(env)) {
     if (value === undefined) continue;
-    const passed = passEnv.includes(name) ? value : filterVariable(name, value, leadsBack);
+    const passed = passEnv.includes(name) ? value : filterVariable(name, value, leadsToCheckout);
     if (passed !== undefined) kept[name] = passed;
   }
   for (const [name, value] of Object.entries(ownBuildFolders(checkout, env))) {
@@ -57,13 +60,13 @@ export function commandEnvironment(source: EnvironmentSource): Record<string, st
   return { ...Object.fromEntries(kept), CI: "1" };
 }
 
-function filterVariable(name: string, value: string, leadsBack: (path: string) => boolean): string | undefined {
+function filterVariable(name: string, value: string, leadsToCheckout: (path: string) => boolean): string | undefined {
   if (WITHHELD.some((names) => names.test(name))) return undefined;
   if (BUILD_FOLDERS.test(name)) return isShared(value) ? undefined : value;
-  if (!PLACES.test(name)) return value;
+  if (!PATH_VARIABLES.test(name)) return value;
   // `npm link` puts a link to the checkout among the global packages.
   const reached = (entry: string): string[] => [entry, ...(name === "NODE_PATH" ? packagesIn(entry) : [])];
-  const entries = value.split(delimiter).filter((entry) => !reached(entry).some(leadsBack));
+  const entries = value.split(delimiter).filter((entry) => !reached(entry).some(leadsToCheckout));
   return entries.length > 0 ? entries.join(delimiter) : undefined;
 }
 
@@ -87,7 +90,7 @@ export function isUnder(roots: string[], home: string | undefined): (path: strin
   return (path) => isAbsolute(path) && (matches(join(path)) || matches(realPath(path)));
 }
 
-/** Follows links as far as the path exists. */
+/** The real path, with symlinks followed as far as the path exists. */
 export function realPath(path: string): string {
   try {
     return realpathSync.native(path);

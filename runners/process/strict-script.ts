@@ -13,7 +13,7 @@ type Insertion = [at: number, text: string];
  */
 export function strictScript(script: string, statusFile: string): string {
   const parsed = parse(script);
-  // The shell names the mistake better in the text as it was written.
+  // A script with a syntax error is left as it is, so that the shell's message quotes what the user wrote.
   const insertions = parsed.errors?.length ? [] : insertionsFor(parsed);
   let strict = script;
   for (const [at, text] of insertions.toSorted(([a], [b]) => a - b).reverse())
@@ -28,7 +28,10 @@ export function strictScript(script: string, statusFile: string): string {
   ].join("; ");
 }
 
-/** In order, for those at the same place. Conditions and substitutions keep the shell's own meaning. */
+/**
+ * The checks to insert, in order where several share a position. Conditions and substitutions keep the shell's own
+ * meaning.
+ */
 function insertionsFor(node: SyntaxNode): Insertion[] {
   if (node.type === "Command" || node.type === "Word") return [];
   if (node.type === "Statement" && node.background) return [];

@@ -30,7 +30,7 @@ export function endingOf(
   if (stated) return stated;
   // A CLI that is being ended may still write a final event, to say that it was cancelled.
   const isCutShort = !final || (final.error && typeof exit === "string" && exit !== "lingered");
-  if (isCutShort && retrying && exit !== "timeout") return troubled(retrying);
+  if (isCutShort && retrying && exit !== "timeout") return failedWith(retrying);
   if (isCutShort && (exit === "timeout" || exit === "idle")) return { ending: exit };
   const isComplete = final !== undefined || adapter.output === "text";
   if (isComplete && !final?.error && (exit === 0 || typeof exit === "string")) return { ending: "finished" };
@@ -38,26 +38,28 @@ export function endingOf(
   const why = explanationOf(adapter, launched);
   const message = final?.error || describeExit(adapter, launched, why);
   const status = final?.status ?? (typeof exit === "number" ? adapter.statusOfExit?.(exit) : undefined);
-  // Anything else that was printed may be the agent's.
+  // Only the CLI's own error is classified, since any other output may be the agent's words.
   const trouble = final?.error || status ? classify({ message, status, retryAt }, Date.now(), zone) : undefined;
   return trouble
-    ? troubled(trouble)
+    ? failedWith(trouble)
     : { ending: "failed", error: message, ...(!final?.error && !why && { isUnexplained: true }) };
 }
 
 /** A runner of the user's own says in its result that it is at its limit. */
 export function statedLimit(result: unknown): Ending | undefined {
   const stated = result ? AtLimit.safeParse(result).data : undefined;
-  return stated && troubled({ kind: "limit", ...stated, message: "it asked for a pause" });
+  return stated && failedWith({ kind: "limit", ...stated, message: "it asked for a pause" });
 }
 
-function troubled(trouble: Trouble): Ending {
+function failedWith(trouble: Trouble): Ending {
   return { ending: "failed", error: trouble.message, trouble };
 }
 
 function explanationOf(adapter: Adapter, { transcript, complaints }: TerminalOutcome): string | undefined {
   return (
-    transcript.lastError ?? mostTelling(complaints) ?? (adapter.output === "text" ? transcript.lastMessage : undefined)
+    transcript.lastError ??
+    likeliestCause(complaints) ??
+    (adapter.output === "text" ? transcript.lastMessage : undefined)
   );
 }
 
@@ -67,6 +69,6 @@ function describeExit(adapter: Adapter, { exit }: TerminalOutcome, why: string |
 }
 
 /** A usage hint or a stack trace often follows the line that names the fault. */
-function mostTelling(lines: string[]): string | undefined {
+function likeliestCause(lines: string[]): string | undefined {
   return lines.findLast((line) => /error/i.test(line) && !line.startsWith("at ")) ?? lines.at(-1);
 }

@@ -7,7 +7,7 @@ import type { InstalledCli } from "./session.js";
 /** Gemini CLI needs seconds to print its version. */
 const VERSION_TIMEOUT_MS = 30_000;
 
-/** A runner of the user's own is never started for this: it might set to work. */
+/** Checks a CLI for `doctor`. A runner of the user's own is never started, since it might begin real work. */
 export async function examine(cli: InstalledCli, env: Record<string, string>): Promise<Examination> {
   const { adapter, program } = cli;
   const { measuredVersion } = adapter;

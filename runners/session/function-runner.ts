@@ -36,7 +36,7 @@ async function call(
     signal.throwIfAborted();
     const result = await work({ role, brief, worktree: cwd, line: env.AUTOBUILD_LINE ?? "", model, env, signal, log });
     signal.throwIfAborted();
-    // It may have passed the brief on to a program, which did as the brief says.
+    // A function that returns nothing may have passed the brief to a program, which wrote the result file.
     const handedIn = result === undefined ? readResultFile(resultPath, mask) : { result };
     return { ending: "finished", ...handedIn, ...statedLimit(handedIn.result) };
   } catch (error) {

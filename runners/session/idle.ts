@@ -12,7 +12,7 @@ export interface IdleWatch {
 /** Calls `onIdle` after `idleMs` of awake time with no touch, nothing busy and no change under `folder`. */
 export function watchIdle(idleMs: number, folder: string, isBusy: () => boolean, onIdle: () => void): IdleWatch {
   const tickMs = Math.min(idleMs / 4, LONGEST_TICK_MS);
-  /** When each tick since the last sign of life came. Counting them leaves sleep out. */
+  /** When each tick since the last sign of life came. Ticks are counted, so that time asleep does not count. */
   let quietTicks: number[] = [];
   let isCancelled = false;
   // The first tick closes a period that was only partly quiet.

@@ -1,6 +1,6 @@
 import type { Usage } from "../runner.js";
 
-/** Rates are read off a small request. Long prompts cost more, and a session's total would pass for one. */
+/** Rates are taken from a request of this many tokens, since a session's total would be priced as one long prompt. */
 const SAMPLE = 1000;
 
 /** The list price of these tokens, from the bundled table. Undefined if it has no release of a model in use. */

@@ -26,7 +26,7 @@ export function readResultFile(path: string, mask: Mask = String): HandedIn {
   }
 }
 
-/** Cannot block or overflow, even if the file was swapped since it was checked. */
+/** Reads a file's first bytes. It cannot block or overflow, even if the file was swapped since it was checked. */
 function readStart(path: string, bytes: number): string {
   const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
   try {

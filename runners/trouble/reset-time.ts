@@ -1,7 +1,7 @@
 import parseDuration from "parse-duration";
 
 const DAY_MS = 86_400_000;
-/** A reset this recent has just been missed. It does not mean the same time tomorrow. */
+/** A reset time this far in the past at most means today's, which has just passed, and not tomorrow's. */
 const JUST_PAST_MS = 15 * 60_000;
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 

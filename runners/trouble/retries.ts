@@ -1,9 +1,11 @@
 import type { Trouble } from "../../briefs/common/trouble.js";
 import { afterAwake } from "../process/awake-timer.js";
 
-/** How long a CLI may go on retrying. Left alone, they take from three minutes to for ever. */
-const PATIENCE_MS = 30_000;
-/** Longer, since silence may also be a model that is thinking after a retry that worked. */
+/** How long a CLI may go on retrying. By themselves, the CLIs give up after three minutes or never. */
+const RETRYING_MS = 30_000;
+/**
+ * How long a CLI may be silent after a retry. It is longer, since the retry may have worked and the model be thinking.
+ */
 const SILENCE_MS = 60_000;
 
 /** Follows a CLI's own retries, and says when to stop waiting for them. */
@@ -12,7 +14,7 @@ export class Retries {
   pending: Trouble | undefined;
   readonly #giveUp: () => void;
   #isOverdue = false;
-  #cancelPatience: (() => void) | undefined;
+  #cancelRetrying: (() => void) | undefined;
   #cancelSilence: (() => void) | undefined;
 
   constructor(giveUp: () => void) {
@@ -23,9 +25,9 @@ export class Retries {
   failed(trouble: Trouble, mayGoSilent = false): void {
     // After one 401 a CLI may still refresh its token.
     const isLoggedOut = trouble.kind === "login" && this.pending?.kind === "login";
-    const isLongWait = trouble.kind === "limit" && (trouble.retryAt ?? 0) > Date.now() + PATIENCE_MS;
+    const isLongWait = trouble.kind === "limit" && (trouble.retryAt ?? 0) > Date.now() + RETRYING_MS;
     this.pending = trouble;
-    this.#cancelPatience ??= afterAwake(PATIENCE_MS, () => {
+    this.#cancelRetrying ??= afterAwake(RETRYING_MS, () => {
       this.#isOverdue = true;
     });
     this.#cancelSilence?.();
@@ -34,8 +36,8 @@ export class Retries {
   }
 
   clear(): void {
-    this.#cancelPatience?.();
+    this.#cancelRetrying?.();
     this.#cancelSilence?.();
-    [this.pending, this.#cancelPatience, this.#isOverdue] = [undefined, undefined, false];
+    [this.pending, this.#cancelRetrying, this.#isOverdue] = [undefined, undefined, false];
   }
 }

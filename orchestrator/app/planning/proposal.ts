@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { matcher, tidy } from "../../../briefs/common/globs.js";
+import { matcher, normalizeGlob } from "../../../briefs/common/globs.js";
 import { isRecord } from "../../../briefs/common/is-record.js";
 import { listSome } from "../../../briefs/common/text.js";
 import { UserError } from "../../../briefs/common/user-error.js";
@@ -132,8 +132,8 @@ function refuseReserved(plan: Plan, { goal, given, settings }: Assignment, own: 
   const inGoal = pathsNamedIn([goal]).filter((path) => !given || path !== basename(given.path));
   const faults = plan.lines.flatMap(({ id, owns }) => {
     const { title = "", brief = "", accept = [], owns: ownedBefore = [] } = own.get(id) ?? {};
-    const named = [...inGoal, ...pathsNamedIn([title, brief, ...accept]), ...ownedBefore].map(tidy);
-    const taken = owns.map(tidy).filter((path) => isReserved(path) && !named.includes(path));
+    const named = [...inGoal, ...pathsNamedIn([title, brief, ...accept]), ...ownedBefore].map(normalizeGlob);
+    const taken = owns.map(normalizeGlob).filter((path) => isReserved(path) && !named.includes(path));
     return taken.map((path) => `Line "${id}" owns ${path}, which is reserved.`);
   });
   if (faults.length === 0) return;

@@ -23,7 +23,7 @@ export function detectCommands(project: RootFiles): DetectedCommands {
   };
 }
 
-/** For a worktree, whose manifests may be broken. That is for its gates to say, and no reason to stop the run. */
+/** The setup of a worktree. A broken manifest there gives none, and is left for the gates to report. */
 export function detectSetup(root: string): string[] {
   try {
     return detectCommands(new RootFiles(root)).setup;

@@ -88,7 +88,9 @@ const PLAIN_COMMAND = /^\s*((?:[\w@.,/=:+[\] -]|'[\w.,[\]-]*'|"[\w.,[\]-]*")+?) 
 const VARIABLES = /^(?:\w+=\S* +)*/;
 const CHANGE_OF_FOLDER = /^cd (\w[\w./-]*|\.\/[\w./-]+)$/;
 
-/** Parts the installers that a command begins with from the rest, so that `npm ci && make` need not install each time. */
+/**
+ * Splits the installers that a command begins with from the rest, so that `npm ci && make` need not install each time.
+ */
 export function setupParts(command: string): SetupPart[] {
   const whole = [{ run: command, folder: "." }];
   const parts: SetupPart[] = [];

@@ -63,7 +63,7 @@ export const NODE_TOOLCHAINS = MANAGERS.map(
     allow: [...allow, "npm pkg", "npx", "node"],
     isUsed: (project) => project.has("package.json") && managerOf(project) === name,
     detect(project) {
-      const isLocked = Object.keys(lockfiles).some((lockfile) => project.shares(lockfile));
+      const isLocked = Object.keys(lockfiles).some((lockfile) => project.isInWorktrees(lockfile));
       const { types, lint, test } = chooseTasks(project, "script");
       // `bun test` is Bun's own test runner, not the script.
       const run = (script?: string): string | undefined =>

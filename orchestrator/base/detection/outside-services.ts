@@ -23,8 +23,8 @@ export function findOutsideServices(project: RootFiles, env: NodeJS.ProcessEnv):
   return [...inFiles, ...databasesIn("the environment", env)];
 }
 
-function databasesIn(place: string, variables: NodeJS.ProcessEnv): string[] {
+function databasesIn(where: string, variables: NodeJS.ProcessEnv): string[] {
   return Object.entries(variables)
     .filter(([name, value = ""]) => SERVICE_URL.test(value) || (DATABASE_VARIABLE.test(name) && !OWN_FILE.test(value)))
-    .map(([name]) => `${name} in ${place}`);
+    .map(([name]) => `${name} in ${where}`);
 }

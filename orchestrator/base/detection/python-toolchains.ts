@@ -17,7 +17,7 @@ export const uv: Toolchain = {
       group: "--group",
       extra: "--extra",
     });
-    if (project.shares("uv.lock")) {
+    if (project.isInWorktrees("uv.lock")) {
       const members = pyproject.at("tool", "uv", "workspace") ? " --all-packages" : "";
       return { ...checks, setup: `uv sync --locked${members}${options}` };
     }
@@ -37,7 +37,7 @@ export const poetry: Toolchain = {
   isUsed: (project) => managerOf(project) === "poetry",
   detect(project) {
     // Poetry cannot install without writing a lockfile, and its checks cannot run without an install.
-    if (!project.shares("poetry.lock")) return {};
+    if (!project.isInWorktrees("poetry.lock")) return {};
     const { checks, options } = findTools(project, readPyproject(project), "poetry run", {
       group: "--with",
       extra: "--extras",

@@ -22,7 +22,7 @@ export class RootFiles {
   }
 
   /** Whether a worktree will have it too: libraries often ignore their lockfile. */
-  shares(name: string): boolean {
+  isInWorktrees(name: string): boolean {
     return this.files.includes(name) && !ignore().add(this.text(".gitignore")).ignores(name);
   }
 

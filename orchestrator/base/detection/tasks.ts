@@ -44,7 +44,7 @@ export function chooseTasks(project: RootFiles, family: Family): Checks {
       if (covered.has(task)) break;
       const reached = reachedFrom(task, tasks);
       if (reached.some(({ body }) => isUnfitForGate(body)) || reached.every(({ body }) => doesNothing(body))) continue;
-      // Hooks do not make up for a placeholder: it still exits 1.
+      // npm's placeholder test script exits 1, even if its `pre` and `post` scripts do real work.
       if (task.body.includes("no test specified")) continue;
       chosen[kind] = name;
       for (const other of reached) covered.add(other);

@@ -10,7 +10,7 @@ const cargo: Toolchain = {
   allow: subcommands("cargo", "build check test run clippy fmt add remove fetch tree"),
   isUsed: (project) => project.has("Cargo.toml"),
   detect(project) {
-    const isLocked = project.shares("Cargo.lock");
+    const isLocked = project.isInWorktrees("Cargo.lock");
     const members = /^\[workspace[.\]]/m.test(project.text("Cargo.toml")) ? " --workspace" : "";
     return {
       setup: isLocked && /^source = /m.test(project.text("Cargo.lock")) ? "cargo fetch --locked" : undefined,
@@ -25,7 +25,7 @@ const go: Toolchain = {
   allow: [...subcommands("go", "build test run vet fmt get mod list doc generate"), "gofmt"],
   isUsed: (project) => project.has("go.mod"),
   detect: (project) => ({
-    setup: project.shares("go.sum") && !project.has("vendor/modules.txt") ? "go mod download" : undefined,
+    setup: project.isInWorktrees("go.sum") && !project.has("vendor/modules.txt") ? "go mod download" : undefined,
     lint: "go vet ./...",
     test: "go test ./...",
   }),

@@ -19,7 +19,7 @@ export interface Program {
 }
 
 /** A program that stays up and answers requests on stdin, one at a time. While idle, it does not keep Node running. */
-export class Batch {
+export class BatchProcess {
   private last: Promise<unknown> = Promise.resolve();
   private child: ChildProcessWithoutNullStreams | undefined;
 
@@ -67,7 +67,7 @@ export class Batch {
       const endWatch = watchGit(child.pid ?? Number.NaN, name, (error) => {
         stopListening();
         this.child = undefined;
-        // The caller may use the same files next, so it hears only when nothing is left to write to them.
+        // The request fails only once the processes have ended, since the caller may use the same files next.
         const fail = (): void => {
           keepAlive(child, "unref");
           reject(error);

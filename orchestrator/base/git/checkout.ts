@@ -34,7 +34,7 @@ export function snapshotCheckout(repo: Repository, delivered?: string): Promise<
       ...noLongerIgnored.map((path) => ({ path, why: "it was ignored before, and `git add` has not taken it" })),
     ];
     const fits = (path: string): boolean => {
-      const why = whyUnfit(join(repo.root, path));
+      const why = whyLeftOut(join(repo.root, path));
       if (why) leftOut.push({ path, why });
       return !why;
     };
@@ -57,7 +57,7 @@ export function scanCheckout(repo: Repository): Promise<Scan> {
   return throughOwnIndex(repo, (checkout) => scanPublicFiles(repo, checkout));
 }
 
-/** Files that have lost their ignore rule are not among the `untracked`. */
+/** A scan in which files that have lost their ignore rule are listed apart, and not as `untracked`. */
 async function scanPublicFiles(
   repo: Repository,
   checkout: WorkingTree,
@@ -95,7 +95,7 @@ async function modesThatTheDiskCannotHold(repo: Repository, changes: Change[]): 
 }
 
 /** Why a snapshot cannot hold an untracked file, if it cannot. */
-export function whyUnfit(file: string): string | undefined {
+export function whyLeftOut(file: string): string | undefined {
   const stats = lstatSync(file, { throwIfNoEntry: false });
   if (!stats) return file.includes("\uFFFD") ? "its name is not UTF-8" : undefined;
   return stats.size > LARGEST_UNTRACKED_BYTES ? "it is larger than 100 MB" : undefined;

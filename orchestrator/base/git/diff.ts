@@ -21,7 +21,7 @@ export async function filePatches(
   to: string,
 ): Promise<{ path: string; how: string; patch: string }[]> {
   const output = await patch(repo, from, to, ["--raw", "-z"]);
-  // An empty field parts the list of files from the patch.
+  // An empty field separates the list of files from the patch.
   const end = output.indexOf("\0\0");
   if (end < 0) return [];
   const fields = output.slice(0, end).split("\0").reverse();

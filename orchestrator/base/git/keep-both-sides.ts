@@ -20,7 +20,7 @@ export async function keepBothSides(
   const results = await editsOf(repo, labels.base, merged.tree);
   const conflicts = new Set(merged.conflicts);
   const kinds = new Map(merged.details?.kinds);
-  const mended: Change[] = [];
+  const remerged: Change[] = [];
   for (const file of contested) {
     const { path } = file;
     const oid = await repo.resolve(`${merged.tree}:${path}`);
@@ -37,11 +37,11 @@ export async function keepBothSides(
     const plain = await mergeText(repo, { base, ours, theirs }, labelOptions(labels));
     if (isKept && !plain?.isClean) continue;
     const mode = results.get(path)?.after?.mode ?? file.mode;
-    if (plain && plain.oid !== oid) mended.push({ path, after: { mode, oid: plain.oid } });
+    if (plain && plain.oid !== oid) remerged.push({ path, after: { mode, oid: plain.oid } });
     if (plain?.isClean || conflicts.has(path)) continue;
     conflicts.add(path);
     kinds.set(path, [plain ? "contents" : "binary"]);
   }
-  const tree = await editTree(repo, merged.tree, mended);
+  const tree = await editTree(repo, merged.tree, remerged);
   return conflicts.size > 0 ? { tree, conflicts: [...conflicts], details: { labels, kinds } } : { tree, conflicts: [] };
 }

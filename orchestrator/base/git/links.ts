@@ -8,7 +8,9 @@ const MOST_HOPS = 40;
 /** A tree's symbolic links: each path, with the text of its link. */
 export type Links = ReadonlyMap<string, string>;
 
-/** The last answer. Trees of one run differ little, so the next one costs only that difference. */
+/**
+ * The links of the last tree that was asked for. A run's trees differ little, so the next is found from the difference.
+ */
 const latest = new WeakMap<Repository, Promise<{ tree: string; links: Links }>>();
 
 export async function linksIn(repo: Repository, tree: string): Promise<Links> {
@@ -24,17 +26,17 @@ export async function linksIn(repo: Repository, tree: string): Promise<Links> {
 
 /** Every path that opening `path` depends on: the links on its way, and then where it ends, if that is in the tree. */
 export function linkChainOf(path: string, links: Links): string[] {
-  const trail: string[] = [];
+  const chain: string[] = [];
   const ahead = path.split("/");
   let here = ".";
   for (let name = ahead.shift(); name !== undefined; name = ahead.shift()) {
     const next = posix.join(here, name);
     const target = links.get(next);
     if (target === undefined) here = next;
-    else if (trail.push(next) > MOST_HOPS || posix.isAbsolute(target)) return trail;
+    else if (chain.push(next) > MOST_HOPS || posix.isAbsolute(target)) return chain;
     else ahead.unshift(...target.split("/"));
   }
-  return /^\.\.?(\/|$)/.test(here) ? trail : [...trail, here];
+  return /^\.\.?(\/|$)/.test(here) ? chain : [...chain, here];
 }
 
 async function listed(repo: Repository, tree: string): Promise<Links> {

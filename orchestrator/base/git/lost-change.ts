@@ -1,4 +1,4 @@
-// The one test of whether a change is in a result. Every merge, and so every landing, undo and delivery, is held to it.
+// Tests whether a change is in a merge's result. Every merge uses it, and so every landing, undo and delivery.
 
 import type { Repository } from "./repository.js";
 
@@ -6,7 +6,7 @@ import type { Repository } from "./repository.js";
 export type Text = string | undefined;
 
 /** One side's change to a file, from `base` to `changed`, and what the other side of the merge made of `base`. */
-export interface FileEdit {
+export interface SideChange {
   base: Text;
   changed: Text;
   other: Text;
@@ -16,7 +16,7 @@ export async function textAt(repo: Repository, revision: string | undefined): Pr
   return revision === undefined ? undefined : (await repo.read(revision))?.toString("latin1");
 }
 
-export function keepsChange(edit: FileEdit, result: Text): boolean {
+export function keepsChange(edit: SideChange, result: Text): boolean {
   const { base, changed, other } = edit;
   if (result === changed || base === changed) return true;
   // Binary files, and lines that only changed places, give no lines to count.
@@ -26,7 +26,7 @@ export function keepsChange(edit: FileEdit, result: Text): boolean {
 }
 
 /** The lines that the change adds and the result lacks, or removes and the result has, though the other side did not ask for that. */
-export function lostLines({ base, changed, other }: FileEdit, result: Text): string[] {
+export function lostLines({ base, changed, other }: SideChange, result: Text): string[] {
   const byOther = differingLines(base, other);
   const sinceChanged = differingLines(changed, result);
   return [...differingLines(base, changed)].flatMap(([line, gain]) => {

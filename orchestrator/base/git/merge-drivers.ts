@@ -8,7 +8,7 @@ interface DriverUse {
   /** The files that need merging. */
   paths: string[];
   /** How git is run for the merge, which decides the attributes that it sees. */
-  place: Partial<GitOptions>;
+  gitOptions: Partial<GitOptions>;
   /** The commit or tree whose files the drivers find in their working folder. */
   source: string;
   /** merge-file's options, for a driver that cannot be started. */
@@ -24,11 +24,11 @@ const folders = new WeakMap<Repository, Map<string, Promise<string>>>();
  */
 export async function driverOptions(
   repo: Repository,
-  { paths, place, source, fallback }: DriverUse,
+  { paths, gitOptions, source, fallback }: DriverUse,
 ): Promise<string[]> {
   const config = paths.length > 0 ? await mergeConfig(repo) : undefined;
   if (!config?.size) return [];
-  const { stdout } = await repo.git(["check-attr", "-z", "--stdin", "merge"], { ...place, input: joinNul(paths) });
+  const { stdout } = await repo.git(["check-attr", "-z", "--stdin", "merge"], { ...gitOptions, input: joinNul(paths) });
   const names = splitNul(stdout).filter((_, at) => at % 3 === 2);
   const keys = names.map((name) => `merge.${name === "unspecified" ? config.get("merge.default") : name}.driver`);
   const used = [...config].filter(([key]) => keys.includes(key));

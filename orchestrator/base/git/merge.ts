@@ -46,17 +46,17 @@ export async function merge(repo: Repository, sides: Sides): Promise<Merge> {
   if (base === ours || ours === theirs) return { tree: theirs, conflicts: [] };
   if (base === theirs) return { tree: ours, conflicts: [] };
 
-  const labels = sides.areRelated ? sides : await relate(repo, { base, ours, theirs });
+  const labels = sides.areRelated ? sides : await asRelatedCommits(repo, { base, ours, theirs });
   const heads = [labels.ours, labels.theirs];
   const contested = await contestedFiles(repo, { base, ours, theirs });
   const paths = contested.map(({ path }) => path);
   const folder = await attributesFolder(repo, { base, ours, theirs }, paths);
   try {
-    const place = { cwd: folder, env: { GIT_DIR: repo.gitDir, GIT_WORK_TREE: folder } };
+    const gitOptions = { cwd: folder, env: { GIT_DIR: repo.gitDir, GIT_WORK_TREE: folder } };
     const source = sides.drivers ?? ours;
-    const drivers = await driverOptions(repo, { paths, place, source, fallback: labelOptions(labels) });
+    const drivers = await driverOptions(repo, { paths, gitOptions, source, fallback: labelOptions(labels) });
     const args = [...drivers, "merge-tree", "--write-tree", "--name-only", "-z", ...heads];
-    const { exitCode, stdout } = await repo.git(args, { ...place, allow: [1] });
+    const { exitCode, stdout } = await repo.git(args, { ...gitOptions, allow: [1] });
     const [tree = "", ...fields] = splitNul(stdout);
     const { conflicts, kinds } = exitCode === 0 ? { conflicts: [], kinds: new Map() } : parseConflicts(fields);
     const merged = { tree, conflicts, ...(exitCode !== 0 && { details: { labels, kinds } }) };
@@ -67,7 +67,7 @@ export async function merge(repo: Repository, sides: Sides): Promise<Merge> {
 }
 
 /** Before 2.40, merge-tree takes no base: it finds one. These commits leave it a single choice. */
-async function relate(repo: Repository, trees: Sides): Promise<Sides> {
+async function asRelatedCommits(repo: Repository, trees: Sides): Promise<Sides> {
   const base = await repo.commit({ tree: trees.base, parents: [], message: "Base" });
   const side = (tree: string): Promise<string> => repo.commit({ tree, parents: [base], message: "Side" });
   return { base, ours: await side(trees.ours), theirs: await side(trees.theirs) };

@@ -21,13 +21,13 @@ export function isFileOrLink(root: string, path: string): boolean {
 }
 
 /** Whether a symlink or a file stands where the path needs a folder. A folder that is missing is no obstacle. */
-export function isDiverted(root: string, path: string): boolean {
+export function isParentBlocked(root: string, path: string): boolean {
   return ancestors(path).some(
     (folder) => lstatSync(join(root, folder), { throwIfNoEntry: false })?.isDirectory() === false,
   );
 }
 
-/** For a look at what may be missing, or closed to this user. */
+/** Reads something that may be missing or unreadable, and gives `ifUnreadable` on any error. */
 export function orElse<Value>(read: () => Value, ifUnreadable: Value): Value {
   try {
     return read();

@@ -7,7 +7,10 @@ import type { Repository } from "./repository.js";
 import { joinNul, splitNul } from "./run-git.js";
 import type { Scan } from "./working-tree.js";
 
-/** The lists of repositories that have no ledger yet. A command that only reads, or is refused, leaves nothing behind. */
+/**
+ * The lists of repositories that have no ledger yet. They stay in memory, so that a command that only reads, or is
+ * refused, writes no file.
+ */
 const unwritten = new WeakMap<Repository, string[]>();
 
 /** The files and folders of the user's checkout that a scan has found ignored, and that are still there and untracked. */
@@ -27,9 +30,9 @@ export async function findNoLongerIgnored(repo: Repository, scan: Scan, delivere
   const theirs = exposed.filter((path) => !ours.has(path));
   // A folder that has lost its rule is replaced by its files, so that new ones there are not private.
   const now = [...scan.ignored, ...theirs];
-  const isNews = now.length !== known.size || now.some((path) => !known.has(path));
+  const hasChanged = now.length !== known.size || now.some((path) => !known.has(path));
   if (!existsSync(ledgerFolder(repo.commonDir))) unwritten.set(repo, now);
-  else if (isNews || (now.length > 0 && !existsSync(listPath(repo)))) {
+  else if (hasChanged || (now.length > 0 && !existsSync(listPath(repo)))) {
     const draft = `${listPath(repo)}.${randomUUID()}`;
     mkdirSync(dirname(draft), { recursive: true });
     writeFileSync(draft, joinNul(now));

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { ledgerFolder } from "../storage/paths.js";
-import type { Batch } from "./batch-process.js";
+import type { BatchProcess } from "./batch-process.js";
 import type { Repository } from "./repository.js";
 import { gitBatch } from "./run-git.js";
 
@@ -19,7 +19,7 @@ const PARENTS_PER_LINK = 100;
 export class PinChain {
   private readonly entry: string;
   private readonly worktree: string;
-  private readonly updates: Batch;
+  private readonly updates: BatchProcess;
   private lastWritten: string | undefined;
 
   constructor(private readonly repo: Repository) {

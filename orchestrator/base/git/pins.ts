@@ -39,7 +39,7 @@ export class Pins {
   set(name: string, revision: string): Promise<void> {
     return this.exclusively(async () => {
       const path = this.pathOf(name);
-      // A link whose parent is missing would make every later `git gc` fail.
+      // The commit must exist: a link of the chain with a missing parent would make every later `git gc` fail.
       const commit = await this.repo.resolve(`${revision}^{commit}`);
       if (!commit) throw new Error(`The commit ${revision} is missing from the repository.`);
       const head = (await this.chain.head()) ?? (await this.chain.replace(await this.commits()));

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import QuickLRU from "quick-lru";
 import { together } from "../../../briefs/common/together.js";
-import type { Batch } from "./batch-process.js";
+import type { BatchProcess } from "./batch-process.js";
 import { type Location, locate } from "./locate.js";
 import { Pins } from "./pins.js";
 import { type GitOptions, type GitResult, gitBatch, runGit, splitNul } from "./run-git.js";
@@ -41,8 +41,8 @@ export class Repository implements Location {
   readonly commonDir: string;
   readonly pins: Pins;
   readonly env: Record<string, string>;
-  private readonly batches: Record<"read" | "write" | "diff", Batch>;
-  /** Objects never change, and a line asks the same few things about its own again and again. */
+  private readonly batches: Record<"read" | "write" | "diff", BatchProcess>;
+  /** Caches. Objects never change, and each line asks about the same few again and again. */
   private readonly trees = new QuickLRU<string, string>({ maxSize: 500 });
   private readonly diffs = new QuickLRU<string, Change[]>({ maxSize: 32 });
   private scratch: string | undefined;
@@ -54,7 +54,7 @@ export class Repository implements Location {
   constructor(location: Location) {
     ({ root: this.root, gitDir: this.gitDir, commonDir: this.commonDir } = location);
     this.env = location.isSlot ? { GIT_DIR: this.gitDir, GIT_WORK_TREE: this.root } : {};
-    const batch = (...args: string[]): Batch => gitBatch(args, this.root, this.env);
+    const batch = (...args: string[]): BatchProcess => gitBatch(args, this.root, this.env);
     this.batches = {
       read: batch("cat-file", "--batch-command"),
       write: batch("hash-object", "-w", "-t", "commit", "--no-filters", "--stdin-paths"),

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { UserError } from "../../../briefs/common/user-error.js";
-import { Batch } from "./batch-process.js";
-import { Launcher } from "./shell-launcher.js";
+import { BatchProcess } from "./batch-process.js";
+import { ShellLauncher } from "./shell-launcher.js";
 
 const NOT_FOUND = 127;
 
@@ -50,10 +50,10 @@ export class GitError extends Error {
 }
 
 /** A git command that stays up and answers requests on stdin, which spares a launch for each small question. */
-export function gitBatch(args: string[], cwd: string, more: GitOptions["env"] = {}): Batch {
+export function gitBatch(args: string[], cwd: string, more: GitOptions["env"] = {}): BatchProcess {
   const failure = (stderr: string): Error => new GitError(args, stderr);
   const argv = ["git", ...PRIVATE_CONFIG, ...args];
-  return new Batch({ name: nameOf(args), argv, cwd, env: { ...gitEnvironment(), ...more }, failure });
+  return new BatchProcess({ name: nameOf(args), argv, cwd, env: { ...gitEnvironment(), ...more }, failure });
 }
 
 export async function runGit(args: string[], { cwd, env = {}, input, allow, asUser }: GitOptions): Promise<GitResult> {
@@ -76,14 +76,14 @@ export function nameOf(args: string[]): string {
   return `git ${args.find((arg, at) => !arg.startsWith("-") && !["-c", "-C"].includes(args[at - 1] ?? ""))}`;
 }
 
-let current: { launcher: Launcher; env: string } | undefined;
+let current: { launcher: ShellLauncher; env: string } | undefined;
 
 /** Shells keep the environment that they started with, so a change to ours calls for new ones. */
-function currentLauncher(): Launcher {
+function currentLauncher(): ShellLauncher {
   const env = JSON.stringify(process.env);
   if (current?.env === env) return current.launcher;
   current?.launcher.close();
-  current = { launcher: new Launcher(gitEnvironment()), env };
+  current = { launcher: new ShellLauncher(gitEnvironment()), env };
   return current.launcher;
 }
 

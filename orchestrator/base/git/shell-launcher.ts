@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { Batch } from "./batch-process.js";
+import { BatchProcess } from "./batch-process.js";
 
 export interface Exited {
   exitCode: number;
@@ -20,8 +20,8 @@ export interface Command {
  * Starts short commands from shells that stay up. Node starts a process by forking itself, which costs more than most
  * git plumbing does, and stalls everything else meanwhile; a shell forks in a tenth of the time.
  */
-export class Launcher {
-  private readonly idle: Batch[] = [];
+export class ShellLauncher {
+  private readonly idle: BatchProcess[] = [];
   private readonly boundary = randomUUID();
 
   constructor(private readonly env: NodeJS.ProcessEnv) {}
@@ -50,19 +50,19 @@ export class Launcher {
     for (const shell of this.idle.splice(0)) void shell.close();
   }
 
-  private newShell(): Batch {
+  private newShell(): BatchProcess {
     const failure = (stderr: string): Error => new Error(`The shell that starts git has ended. ${stderr}`);
-    return new Batch({ name: "git", argv: ["/bin/sh"], cwd: "/", env: this.env, failure });
+    return new BatchProcess({ name: "git", argv: ["/bin/sh"], cwd: "/", env: this.env, failure });
   }
 }
 
-/** Between single quotes nothing is special but the quote itself. */
+/** Quotes text as one shell word. Between single quotes, only the quote itself is special. */
 function word(text: string): string {
   if (text.includes("\0")) throw new TypeError("An argument cannot hold a NUL.");
   return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
-/** A shell cannot hold a NUL, but can print one. */
+/** Shell code that prints this input. A shell word cannot hold a NUL, so `printf` writes those. */
 function printing(input: string): string {
   const fields = input.split("\0").map(word);
   const last = `printf %s ${fields.pop()}`;

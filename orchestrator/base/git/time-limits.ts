@@ -14,22 +14,22 @@ interface Bounds {
 
 const USUAL: Bounds = { quietMs: 5 * MINUTE, totalMs: 120 * MINUTE };
 const SHORTEST_QUIET_MS = 10 * SECOND;
-/** For a command that a stop finds under way. */
+/** The bounds of a command that is under way when the run is stopped. */
 const STOPPED: Bounds = { quietMs: 3 * SECOND, totalMs: 30 * SECOND };
-/** For one that begins after a stop: it is saving work. */
+/** The bounds of a command that begins after a stop, and so is saving work. */
 const SAVING: Bounds = { quietMs: 15 * SECOND, totalMs: 5 * MINUTE };
 
 export interface GitLimits {
   /** Says that the work has been stopped. */
   signal?: AbortSignal | undefined;
-  /** A run that is less patient with agents is so with git, and one with a long `timeout` gives git as much. */
+  /** A short `idle` or `timeout` shortens the time that git may be quiet, and a long `timeout` lengthens its total. */
   settings?: { idleMs: number; timeoutMs: number };
   mustFinish?: boolean;
 }
 
 const limits = new AsyncLocalStorage<GitLimits>();
 
-/** Holds for every git command that `work` leads to, and for none of another run in this process. */
+/** Sets the limits of every git command that `work` starts, but not those of another run in this process. */
 export function withGitLimits<Result>(given: GitLimits, work: () => Promise<Result>): Promise<Result> {
   return limits.run(given, work);
 }
@@ -47,14 +47,14 @@ export function watchGit(group: number, command: string, overrun: (error: UserEr
   const { signal, settings, mustFinish } = limits.getStore() ?? {};
   const afterStop = signal?.aborted || mustFinish ? SAVING : STOPPED;
   let [totalMs, quietMs, stoppedMs] = [0, 0, 0];
-  let lastWork: number | undefined;
+  let lastActivity: number | undefined;
   let isOver = false;
   const look = async (): Promise<void> => {
     // Where the system does not tell, only the total counts.
-    const work = await systemTable.workOf(group).catch(() => Number.NaN);
+    const activity = await systemTable.activityOf(group).catch(() => Number.NaN);
     if (isOver) return;
-    quietMs = work === lastWork ? quietMs + SECOND : 0;
-    lastWork = work;
+    quietMs = activity === lastActivity ? quietMs + SECOND : 0;
+    lastActivity = activity;
     totalMs += SECOND;
     if (signal?.aborted) stoppedMs += SECOND;
     const bounds = boundsFor(settings);

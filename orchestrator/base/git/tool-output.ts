@@ -1,4 +1,4 @@
-/** Running the tests leaves it, and unlike Python's other caches it brings no `.gitignore` of its own. */
+/** Running Python's tests leaves bytecode, and unlike Python's other caches it brings no `.gitignore` of its own. */
 export const PYTHON_BYTECODE = /(^|\/)__pycache__\/[^/]+\.pyc$/;
 
 /** The files by which Cargo, the Node installers and venv mark a folder as their own. */

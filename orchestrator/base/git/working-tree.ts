@@ -82,7 +82,7 @@ export class WorkingTree {
   private async ignoringToolFolders(scan: Scan): Promise<Scan> {
     const marked = toolFolders(scan.untracked);
     if (marked.length === 0) return scan;
-    // One with a tracked file in it is the project's own.
+    // A folder with a tracked file in it is the project's own, whatever marker it has.
     const untracked = new Set(await this.untrackedFolders());
     const folders = new Set(marked.filter((path) => isWithin(path, untracked)));
     const others = (paths: string[]): string[] => paths.filter((path) => !isWithin(path, folders));
@@ -96,7 +96,7 @@ export class WorkingTree {
     };
   }
 
-  /** Those with no tracked file in them, empty ones too. */
+  /** The folders with no tracked file in them, empty ones too. */
   async untrackedFolders(): Promise<string[]> {
     const { stdout } = await this.git(["ls-files", "-z", "--others", "--directory"]);
     return splitNul(stdout).flatMap((path) => (path.endsWith("/") ? path.slice(0, -1) : []));

@@ -15,7 +15,7 @@ export const DEFAULT_TIMEOUT = "60m";
 export const DEFAULT_IDLE = "15m";
 export const DEFAULT_BUDGET_USD = 50;
 
-/** What steers later sessions. */
+/** The default `reserved` paths: agents' instructions and settings, which would steer later sessions. */
 export const RESERVED = [
   ...["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md"].map((name) => `**/${name}`),
   ...[".claude", ".codex", ".gemini", ".agents"].map((folder) => `**/${folder}/**`),
@@ -29,7 +29,7 @@ export const LOCKFILE_COMMANDS: Record<string, string> = Object.fromEntries(
 
 const READ_ONLY_GIT = subcommands("git", "status diff log show blame grep ls-files rev-parse");
 
-/** Runners judge each part of a compound command alone. */
+/** The default `allow`. Compound commands are split, since runners judge each part alone. */
 export function allowedCommands(project: RootFiles, commands: string[]): string[] {
   const toolchains = TOOLCHAINS.filter((toolchain) => toolchain.isUsed(project));
   return [...commands.flatMap(simpleCommands), ...toolchains.flatMap(({ allow }) => allow), ...READ_ONLY_GIT];

@@ -30,7 +30,7 @@ export function mergeLayers({ root, plan, flags, env }: Layers): CheckedLayer {
   ].reduce(overlay);
 }
 
-/** Refuses a `.yml` in its place, which would be passed over in silence. */
+/** Throws if there is only a `.yml` file of that name, which would otherwise be ignored silently. */
 export function settingsFileExists(path: string): boolean {
   if (existsSync(path)) return true;
   const misnamed = path.replace(/\.yaml$/, ".yml");

@@ -28,7 +28,7 @@ export interface SettingsRequest extends Layers {
 
 export interface LoadedSettings {
   settings: Settings;
-  /** Apart, since settings are stored, and a webhook's address is a secret. */
+  /** Kept out of `settings`, which are stored, since it may hold a webhook's secret address. */
   notify: string | undefined;
   /** The commands in use that came from detection. */
   detected: DetectedCommands;

@@ -24,7 +24,7 @@ function lockBy(path: string, sql: string, busyTimeoutMs = 0): Lock | undefined 
     db.close();
     if (isBusy(error)) return undefined;
     if (!isDamage(error)) throw error;
-    // A lock's file holds nothing, and one that could be read has no holder.
+    // The lock file is damaged. It holds no data, and nobody has the lock if it could be read, so it is safe to empty.
     truncateSync(path);
     return lockBy(path, sql, busyTimeoutMs);
   }
@@ -53,7 +53,7 @@ export async function withLocks<Result>(
   }
 }
 
-/** It asks by reading, so that two who ask at once do not take each other for a holder. */
+/** Tests the lock by reading, without taking it, so that two callers at once do not see each other as its holder. */
 export function isLocked(path: string): boolean {
   if (!existsSync(path)) return false;
   const lock = lockBy(path, "PRAGMA schema_version");

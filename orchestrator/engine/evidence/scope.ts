@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import { matcher, namesExactly, tidy } from "../../../briefs/common/globs.js";
+import { matcher, namesExactly, normalizeGlob } from "../../../briefs/common/globs.js";
 import { conflictsUntouched, outsideScope, type Setback, touchedReserved } from "../../../briefs/roles/setbacks.js";
 import type { Work } from "../../../machines/line.js";
 import type { Scope } from "../../../runners/runner.js";
@@ -19,7 +19,9 @@ export async function scopeOf(
 ): Promise<Required<Scope>> {
   const links = await linksIn(repo, baseline);
   const withTargets = (paths: string[]): string[] => [
-    ...new Set(paths.flatMap((path) => [path, ...(links.size > 0 ? linkChainOf(tidy(path), links).slice(-1) : [])])),
+    ...new Set(
+      paths.flatMap((path) => [path, ...(links.size > 0 ? linkChainOf(normalizeGlob(path), links).slice(-1) : [])]),
+    ),
   ];
   const owns = withTargets(run.spec(id).owns);
   const reserved = throughLinks(run.settings.reserved, links);

@@ -8,7 +8,8 @@ const CARGO_CACHE = /^(deps|incremental|\.fingerprint|\.cargo-lock|\.rustc_info\
 const LOCAL_CRATE = /^name = "(.+)"\r?\nversion = .*\r?\n(?!source = )/gm;
 
 /**
- * Sorts untracked paths into the caches that outlive a tree and the others. Without `keep`, only Cargo's count: the
+ * Sorts untracked paths into caches, which a slot keeps between checkouts, and others. Without `keep`, only Cargo's
+ * count: the
  * caches of ESLint, Turborepo, mypy and the bundlers each miss some kind of change, and then repeat an old verdict.
  */
 export function sortCaches(root: string, paths: string[], keep: string[] | undefined): Sorted {

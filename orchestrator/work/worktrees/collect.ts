@@ -1,32 +1,32 @@
 import { copyFileSync, existsSync, lstatSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { whyUnfit } from "../../base/git/checkout.js";
+import { whyLeftOut } from "../../base/git/checkout.js";
 import { isWithin, ruleFilesFor } from "../../base/git/paths.js";
 import type { Repository } from "../../base/git/repository.js";
 import { joinNul, runGit, splitNul } from "../../base/git/run-git.js";
 import type { Scan, WorkingTree } from "../../base/git/working-tree.js";
 import { hiddenInGitlinks } from "./gitlinks.js";
-import { findPrivateCopies } from "./ignored-copies.js";
+import { findIgnoredCopies } from "./ignored-copies.js";
 import { hasSubmodules } from "./submodules.js";
 
 export interface Collected {
   tree: string;
   /** Changes that the tree does not hold, each as "path (why)". */
   unsaved: string[];
-  /** The session left ignored files, or links that stand in for ignored folders. */
+  /** The session left files that the next checkout must remove: ignored ones, or links in place of ignored folders. */
   hasLeftovers: boolean;
   /** Folders that were taken for an install or a build, although no rule ignores them. */
   toolFolders: string[];
-  /** The ignored files and folders that the controller did not put there. */
+  /** The ignored files and folders that setup, `copy` and `keep` do not account for. */
   ignored: string[];
   /** The user's own ignored files, which were copied in and have no ignore rule here. */
-  privateCopies: string[];
+  ignoredCopies: string[];
 }
 
-interface Leavings {
+interface CollectInput {
   scan: Scan;
-  /** The paths that the controller put there. */
-  placed: ReadonlySet<string>;
+  /** The paths that setup, `copy` and `keep` account for, which are not the session's work. */
+  prepared: ReadonlySet<string>;
   /** The index that the session's git used. */
   sessionIndex: string;
 }
@@ -35,9 +35,9 @@ interface Leavings {
 export async function collect(
   repo: Repository,
   files: WorkingTree,
-  { scan, placed, sessionIndex }: Leavings,
+  { scan, prepared, sessionIndex }: CollectInput,
 ): Promise<Collected> {
-  const isWork = (path: string): boolean => !isWithin(path, placed);
+  const isWork = (path: string): boolean => !isWithin(path, prepared);
   const modules = hasSubmodules(files.path) ? readFileSync(join(files.path, ".gitmodules"), "utf8") : "";
   const isSubmodule = (path: string): boolean => modules.includes(`path = ${path}\n`);
 
@@ -60,27 +60,27 @@ export async function collect(
     unsaved.set(path, "it is inside a submodule that is not checked out");
   const ignored = scan.ignored.filter(isWork);
   const untracked = scan.untracked.filter(isWork);
-  const links = await folderStandIns(repo, files, untracked);
+  const links = await linksToIgnoredFolders(repo, files, untracked);
   const added = [
     ...untracked.filter((path) => !links.includes(path)),
     ...(await forceAdded(files, ignored, sessionIndex)),
   ];
   for (const path of added) {
-    const why = whyUnfit(join(files.path, path));
+    const why = whyLeftOut(join(files.path, path));
     if (why) unsaved.set(path, why);
   }
-  const privateCopies = await findPrivateCopies(repo, files.path, added);
-  for (const path of privateCopies) unsaved.delete(path);
-  // A tracked file is work even inside a folder that was placed.
-  const work = [...scan.changed, ...added.filter((path) => isWork(path) && !privateCopies.has(path))].filter(
+  const ignoredCopies = await findIgnoredCopies(repo, files.path, added);
+  for (const path of ignoredCopies) unsaved.delete(path);
+  // A tracked file is work even inside a `prepared` folder.
+  const work = [...scan.changed, ...added.filter((path) => isWork(path) && !ignoredCopies.has(path))].filter(
     (path) => !unsaved.has(path),
   );
   return {
     tree: await files.writeTree(work),
     unsaved: [...unsaved].map(([path, why]) => `${path} (${why})`),
-    hasLeftovers: ignored.length + links.length + privateCopies.size > 0,
+    hasLeftovers: ignored.length + links.length + ignoredCopies.size > 0,
     ignored,
-    privateCopies: [...privateCopies],
+    ignoredCopies: [...ignoredCopies],
     toolFolders: scan.toolFolders.filter(
       (folder) => isWork(folder) && !work.some((path) => path.startsWith(`${folder}/`)),
     ),
@@ -99,7 +99,7 @@ async function forceAdded(files: WorkingTree, ignored: string[], sessionIndex: s
 }
 
 /** New symlinks that would be ignored if they were folders: the rule `node_modules/` does not match a link. */
-async function folderStandIns(repo: Repository, files: WorkingTree, untracked: string[]): Promise<string[]> {
+async function linksToIgnoredFolders(repo: Repository, files: WorkingTree, untracked: string[]): Promise<string[]> {
   const links = untracked.filter((path) =>
     lstatSync(join(files.path, path), { throwIfNoEntry: false })?.isSymbolicLink(),
   );

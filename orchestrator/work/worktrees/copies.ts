@@ -7,7 +7,7 @@ import type { SlotConfig } from "./slot-config.js";
 import type { SlotMemory } from "./slot-memory.js";
 
 /** Gives a slot fresh copies of the user's ignored files that `copy` names, but for those that setup installs anyway. */
-export async function bringCopies(
+export async function refreshCopies(
   files: WorkingTree,
   { repo, copies, settings }: SlotConfig,
   memory: SlotMemory,

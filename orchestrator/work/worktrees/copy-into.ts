@@ -13,11 +13,11 @@ import {
 } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { realPath } from "../../../runners/process/environment.js";
-import { isDiverted } from "../../base/git/on-disk.js";
+import { isParentBlocked } from "../../base/git/on-disk.js";
 import { isWithin } from "../../base/git/paths.js";
 import { remove } from "./remove.js";
 
-export interface Copying {
+export interface CopyPaths {
   worktree: string;
   checkout: string;
   /** Every path that is being copied. */
@@ -25,14 +25,14 @@ export interface Copying {
 }
 
 /** Files in which installers write down where the project and its environment are. */
-const NAMES_ITS_PLACE =
+const HAS_ABSOLUTE_PATHS =
   /\.(pth|egg-link)$|\/(__editable__|_editable_impl_)[^/]*\.py$|\/(pyvenv\.cfg|direct_url\.json)$|\/\.?bin\/[^/]+$/;
 const LONG_AGO = new Date("2000-01-01");
 const LARGEST_SCRIPT = 1_000_000;
 
 /** Copies a path so that nothing in the copy leads back to the checkout: links and recorded paths lead to the worktree. */
-export function copyInto({ worktree, checkout, copied }: Copying, path: string): void {
-  if (isDiverted(worktree, path) || !existsSync(join(checkout, path))) return;
+export function copyInto({ worktree, checkout, copied }: CopyPaths, path: string): void {
+  if (isParentBlocked(worktree, path) || !existsSync(join(checkout, path))) return;
   const [top, source, target] = [realPath(checkout), realPath(join(checkout, path)), join(worktree, path)];
   const others = new Set(copied);
   const isInstall = /(^|\/)node_modules$/.test(path) || existsSync(join(source, "pyvenv.cfg"));
@@ -61,7 +61,7 @@ export function copyInto({ worktree, checkout, copied }: Copying, path: string):
       for (const name of readdirSync(from)) copy(join(from, name), join(to, name), [...above, from]);
     } else if (stats?.isFile()) {
       copyFileSync(from, to, constants.COPYFILE_FICLONE);
-      if (NAMES_ITS_PLACE.test(to)) repoint(to, { [source]: target, [top]: worktree, [checkout]: worktree });
+      if (HAS_ABSOLUTE_PATHS.test(to)) repoint(to, { [source]: target, [top]: worktree, [checkout]: worktree });
       // make and Cargo would take a copied build for current if it were newer than the sources.
       if (to !== target && !isInstall) utimesSync(to, LONG_AGO, LONG_AGO);
     }

@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, mkdtempSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Setting } from "../../base/git/config-file.js";
+import type { GitSetting } from "../../base/git/config-file.js";
 import { orElse } from "../../base/git/on-disk.js";
 import type { DiskTraits } from "../../base/ledger/slot-record.js";
 
@@ -27,6 +27,6 @@ export function probeDisk(folder: string): DiskTraits {
   }
 }
 
-export function diskSettings(disk: DiskTraits): Setting[] {
+export function diskSettings(disk: DiskTraits): GitSetting[] {
   return Object.entries(disk).map(([name, value]) => ({ key: `core.${name}`, value: String(value) }));
 }

@@ -3,8 +3,8 @@ import { basename, dirname, join, parse, relative } from "node:path";
 import { orElse, statsOf } from "../../base/git/on-disk.js";
 import { ancestors, ruleFilesFor } from "../../base/git/paths.js";
 
-/** `unclear` files are saved, and nobody is told of them. */
-export type Maker = "hand" | "tool" | "unclear";
+/** Who wrote an ignored file. Files by `hand` are saved and reported, and `unclear` ones are only saved. */
+export type Author = "hand" | "tool" | "unclear";
 
 const anyOf = (patterns: string): RegExp => new RegExp(`^(?:${patterns.trim().split(/\s+/).join("|")})$`, "i");
 
@@ -48,7 +48,7 @@ const LARGEST_TEXT_BYTES = 1_000_000;
  * Tells the ignored files that someone wrote from those that a tool left. Nothing on disk says which is which, so this
  * weighs names, contents and the rest of the work. A file counts as written by hand unless something speaks against it.
  */
-export class Makers {
+export class AuthorGuesser {
   private readonly texts = new Map<string, string>();
   private readonly listings = new Map<string, string[]>();
 
@@ -58,14 +58,14 @@ export class Makers {
     private readonly work: string[],
   ) {}
 
-  /** Whether all in a folder is a tool's. */
+  /** Whether a tool made everything in a folder. */
   isToolFolder(path: string): boolean {
     const name = basename(path);
     if (TOOL_FOLDER.test(name) || (OUTPUT_FOLDER.test(name) && this.isBesideManifest(path))) return true;
     return this.namesIn(path).some((each) => TOOL_MARK.test(each)) || /^\*$/m.test(this.textOf(`${path}/.gitignore`));
   }
 
-  /** A folder that cannot be read, such as a container's, has none. */
+  /** The names in a folder. One that cannot be read, such as a container's, counts as empty. */
   namesIn(folder: string): string[] {
     const names = this.listings.get(folder) ?? orElse(() => readdirSync(join(this.root, folder)), []);
     this.listings.set(folder, names);
@@ -73,7 +73,7 @@ export class Makers {
   }
 
   /** `ignored` is the file itself, or the folder above it that a rule hides. Setup or a build may have made that folder. */
-  of(path: string, ignored: string, isToolMade: boolean): Maker {
+  of(path: string, ignored: string, isToolMade: boolean): Author {
     const name = basename(path);
     if (LOCAL_SETTINGS.test(name)) return "tool";
     if (TEST_DATA.test(path) && this.isUsedByWork(path)) return "hand";
@@ -96,7 +96,9 @@ export class Makers {
     return dirname(path) === "." || this.namesIn(dirname(path)).some((name) => MANIFEST.test(name));
   }
 
-  /** Such as `a.ts` for `a.js`, or `src/a.js` for `lib/a.js`. */
+  /**
+   * Whether a file has a source that it may be compiled from, such as `a.ts` for `a.js`, or `src/a.js` for `lib/a.js`.
+   */
   private hasSource(path: string, ignored: string): boolean {
     const twins = path === ignored ? [] : [join(dirname(ignored), "src", relative(ignored, path))];
     const sources = [path, ...twins].flatMap((each) => {

@@ -13,7 +13,7 @@ const LARGEST_COMPARED_BYTES = 10 * 1024 * 1024;
  * Those of a slot's new files that are ignored files of the user's, which a person or a session has copied to the same
  * path. No snapshot holds them, even if the work has dropped their ignore rule.
  */
-export async function findPrivateCopies(repo: Repository, worktree: string, paths: string[]): Promise<Set<string>> {
+export async function findIgnoredCopies(repo: Repository, worktree: string, paths: string[]): Promise<Set<string>> {
   const isCopy = (path: string): boolean => {
     const theirs = statsOf(repo.root, path);
     if (!theirs?.isFile() || theirs.size === 0 || theirs.size !== statsOf(worktree, path)?.size) return false;

@@ -1,14 +1,14 @@
 import { lstatSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { IgnoredWork } from "../../../machines/line.js";
-import { isDiverted, orElse, statsOf } from "../../base/git/on-disk.js";
+import { isParentBlocked, orElse, statsOf } from "../../base/git/on-disk.js";
 import { ancestors } from "../../base/git/paths.js";
 import type { Repository } from "../../base/git/repository.js";
 import { joinNul } from "../../base/git/run-git.js";
 import { copyIndex, type WorkingTree } from "../../base/git/working-tree.js";
 import type { PendingWork } from "../../base/ledger/slot-record.js";
-import { type Maker, Makers } from "./guess-author.js";
-import { findPrivateCopies } from "./ignored-copies.js";
+import { type Author, AuthorGuesser } from "./guess-author.js";
+import { findIgnoredCopies } from "./ignored-copies.js";
 
 const LARGEST_FILE_BYTES = 10 * 1024 * 1024;
 const MOST_BYTES = 50 * 1024 * 1024;
@@ -21,13 +21,13 @@ interface IgnoredFiles extends Omit<IgnoredWork, "commit"> {
   unclear: string[];
 }
 
-interface Leavings {
+interface SessionFiles {
   tenant: PendingWork;
-  /** The commit that holds the rest of the tenant's work, as the slot's index does. */
+  /** The commit that holds the rest of the session's work. The slot's index matches it. */
   snapshot: string;
-  /** The ignored files and folders that the tenant left. */
+  /** The ignored files and folders that the session left. */
   ignored: string[];
-  /** Those that setup or an earlier build left, in which only new files can be the tenant's. */
+  /** Those that setup or an earlier build left, in which only new files can be the session's. */
   toolMade: string[];
 }
 
@@ -43,9 +43,9 @@ export async function ignoredWorkOf(repo: Repository, ref: string): Promise<Igno
 }
 
 /** Pins the new files that an ignore rule hides, as a commit on top of the snapshot. */
-export async function pinIgnoredWork(repo: Repository, files: WorkingTree, leavings: Leavings): Promise<void> {
-  const { tenant, snapshot } = leavings;
-  const { paths, unclear, tooLarge } = withinBounds(files.path, await sortByMaker(repo, files.path, leavings));
+export async function pinIgnoredWork(repo: Repository, files: WorkingTree, session: SessionFiles): Promise<void> {
+  const { tenant, snapshot } = session;
+  const { paths, unclear, tooLarge } = withinBounds(files.path, await sortByAuthor(repo, files.path, session));
   if (paths.length + unclear.length + tooLarge.length === 0) return;
   const tree = await withScratchIndex(repo, files, (copy) => {
     copyIndex(files.index, copy.index);
@@ -55,32 +55,32 @@ export async function pinIgnoredWork(repo: Repository, files: WorkingTree, leavi
   await repo.pin(pinOf(tenant.ref), await repo.commit({ tree, parents: [snapshot], message }));
 }
 
-async function sortByMaker(repo: Repository, root: string, leavings: Leavings): Promise<Record<Maker, string[]>> {
-  const { tenant, snapshot, ignored, toolMade } = leavings;
-  const sorted: Record<Maker, string[]> = { hand: [], unclear: [], tool: [] };
+async function sortByAuthor(repo: Repository, root: string, session: SessionFiles): Promise<Record<Author, string[]>> {
+  const { tenant, snapshot, ignored, toolMade } = session;
+  const sorted: Record<Author, string[]> = { hand: [], unclear: [], tool: [] };
   if (ignored.length + toolMade.length === 0) return sorted;
   const work = await repo.changedPaths(tenant.baseline, snapshot);
-  const makers = new Makers(root, work);
+  const authors = new AuthorGuesser(root, work);
   const earlier = new Set((await earlierIgnoredWork(repo, tenant.ref))?.paths);
   const isNew = (path: string): boolean => lstatSync(join(root, path)).birthtimeMs >= (tenant.since ?? Date.now());
   const sort = async (top: string, isToolMade: boolean): Promise<void> => {
-    const inside = filesFrom(root, top, makers);
+    const inside = filesFrom(root, top, authors);
     const left = inside.filter((path) => !isToolMade || earlier.has(path) || isNew(path));
     // Those that `git add -f` took are in the snapshot.
     const tracked = new Set(await repo.pathsIn(snapshot, inside.length > MOST_IN_FOLDER ? [] : left));
     for (const path of left.filter((each) => !tracked.has(each))) {
       if (earlier.has(path)) sorted.hand.push(path);
-      else if (inside.length <= MOST_IN_FOLDER) sorted[makers.of(path, top, isToolMade)].push(path);
+      else if (inside.length <= MOST_IN_FOLDER) sorted[authors.of(path, top, isToolMade)].push(path);
     }
   };
   for (const top of ignored) await sort(top, false);
   for (const top of toolMade) await sort(top, true);
-  const copies = await findPrivateCopies(repo, root, [...sorted.hand, ...sorted.unclear]);
+  const copies = await findIgnoredCopies(repo, root, [...sorted.hand, ...sorted.unclear]);
   const own = (paths: string[]): string[] => paths.filter((path) => !copies.has(path));
   return { ...sorted, hand: own(sorted.hand), unclear: own(sorted.unclear) };
 }
 
-function withinBounds(root: string, found: Record<Maker, string[]>): IgnoredFiles {
+function withinBounds(root: string, found: Record<Author, string[]>): IgnoredFiles {
   const files: IgnoredFiles = { paths: [], unclear: [], tooLarge: [] };
   let bytes = 0;
   const fits = (path: string): boolean => {
@@ -98,7 +98,7 @@ function withinBounds(root: string, found: Record<Maker, string[]>): IgnoredFile
 /** Writes the ignored work of the attempt before `ref` into a slot, wherever nothing has taken its place. */
 export async function restoreIgnoredWork(repo: Repository, files: WorkingTree, ref: string): Promise<void> {
   const work = await earlierIgnoredWork(repo, ref);
-  const missing = work?.paths.filter((path) => !isDiverted(files.path, path) && !statsOf(files.path, path)) ?? [];
+  const missing = work?.paths.filter((path) => !isParentBlocked(files.path, path) && !statsOf(files.path, path)) ?? [];
   if (!work || missing.length === 0) return;
   await withScratchIndex(repo, files, async (copy) => {
     await copy.git(["read-tree", work.commit]);
@@ -125,14 +125,14 @@ function withScratchIndex<Result>(
 }
 
 /** The plain files at or below a path, outside tools' folders. It stops soon after `MOST_IN_FOLDER`. */
-function filesFrom(root: string, top: string, makers: Makers): string[] {
+function filesFrom(root: string, top: string, authors: AuthorGuesser): string[] {
   const files: string[] = [];
   const visit = (path: string): void => {
     const stats = orElse(() => statsOf(root, path), undefined);
     if (stats?.isFile()) files.push(path);
-    if (!stats?.isDirectory() || makers.isToolFolder(path)) return;
-    for (const name of makers.namesIn(path)) if (files.length <= MOST_IN_FOLDER) visit(`${path}/${name}`);
+    if (!stats?.isDirectory() || authors.isToolFolder(path)) return;
+    for (const name of authors.namesIn(path)) if (files.length <= MOST_IN_FOLDER) visit(`${path}/${name}`);
   };
-  if (!ancestors(top).some((folder) => makers.isToolFolder(folder))) visit(top);
+  if (!ancestors(top).some((folder) => authors.isToolFolder(folder))) visit(top);
   return files;
 }

@@ -2,7 +2,7 @@ import { ancestors } from "../../base/git/paths.js";
 import { type Change, MODE } from "../../base/git/repository.js";
 import type { WorkingTree } from "../../base/git/working-tree.js";
 
-/** Git holds each named path against every entry of the index. */
+/** Git compares each named path with every entry of the index, so naming many is slow. */
 const MOST_NAMED = 16;
 
 /**

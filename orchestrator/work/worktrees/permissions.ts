@@ -6,16 +6,18 @@ import { isWithin } from "../../base/git/paths.js";
 import { splitNul } from "../../base/git/run-git.js";
 import { remove } from "./remove.js";
 
-/** `find` holds every name against each of these, so only the first few placed paths are spared its walk. */
+/** `find` compares every name with each skipped path, so only this many `prepared` paths are skipped. */
 const MOST_SKIPPED = 32;
 
-export interface Mending {
-  hasMended: boolean;
-  /** What belongs to another user, such as the root of a container, and so cannot be mended. */
+export interface PermissionReset {
+  hasChanged: boolean;
+  /** What belongs to another user, such as the root of a container, and so cannot be reset. */
   foreign: string[];
 }
 
-/** Git sees no permission bit but the owner's `x`, so those that a session or a test changes would outlast a checkout. */
+/**
+ * Resets permission bits in a slot. Git sees only the owner's `x`, so a change to the others would outlast a checkout.
+ */
 export class Permissions {
   private newFolder: Stats | undefined;
 
@@ -25,34 +27,34 @@ export class Permissions {
     private readonly beside: string,
   ) {}
 
-  /** Gives files and folders the modes that they would have in a new clone, except for those that were `placed`. */
-  async mend(placed: ReadonlySet<string>): Promise<Mending> {
+  /** Gives files and folders the modes that they would have in a new clone, except for those that were `prepared`. */
+  async reset(prepared: ReadonlySet<string>): Promise<PermissionReset> {
     const usual = this.usual();
-    const mended = new Set<string>();
+    const changed = new Set<string>();
     const foreign = new Set<string>();
     /** Tells whether it opened a folder, which `find` may not have been able to look into. */
-    const mendOne = (path: string, stats: Stats | undefined): boolean => {
-      if (!stats || mended.has(path) || isWithin(path, placed)) return false;
+    const resetOne = (path: string, stats: Stats | undefined): boolean => {
+      if (!stats || changed.has(path) || isWithin(path, prepared)) return false;
       const mode = usual.mode & (stats.isDirectory() ? 0o7777 : stats.mode & 0o100 ? 0o777 : 0o666);
       if (stats.uid !== usual.uid) foreign.add(path);
       if (stats.uid !== usual.uid || stats.isSymbolicLink() || (stats.mode & 0o7777) === mode) return false;
       chmodSync(join(this.root, path), mode);
-      mended.add(path);
+      changed.add(path);
       return stats.isDirectory();
     };
-    mendOne(".", lstatSync(this.root));
+    resetOne(".", lstatSync(this.root));
     for (let mayHideMore = true; mayHideMore; ) {
-      const odd = await this.findOdd(placed);
-      mayHideMore = odd.map((path) => mendOne(path, statsOf(this.root, path))).includes(true);
+      const unusual = await this.findUnusual(prepared);
+      mayHideMore = unusual.map((path) => resetOne(path, statsOf(this.root, path))).includes(true);
     }
-    return { hasMended: mended.size > 0, foreign: [...foreign] };
+    return { hasChanged: changed.size > 0, foreign: [...foreign] };
   }
 
   /** `find` takes a third of Node's time for this walk, and does not hold up other lines meanwhile. */
-  private findOdd(placed: ReadonlySet<string>): Promise<string[]> {
+  private findUnusual(prepared: ReadonlySet<string>): Promise<string[]> {
     const { mode, uid } = this.usual();
     const not = (mask: number): string[] => ["!", "-perm", (mode & mask).toString(8)];
-    const skipped = [...placed].sort((a, b) => a.length - b.length).slice(0, MOST_SKIPPED);
+    const skipped = [...prepared].sort((a, b) => a.length - b.length).slice(0, MOST_SKIPPED);
     const args = [
       [".", "(", "-name", ".git"],
       ...skipped.map((path) => ["-o", "-path", `./${path.replace(/[\\*?[]/g, "\\$&")}`]),

@@ -1,15 +1,15 @@
-import { configText, type Setting, type StoredSetting } from "../../base/git/config-file.js";
+import { configText, type GitSetting, type ListedGitSetting } from "../../base/git/config-file.js";
 
 /** Slots are whole checkouts with a plain index, whatever the user's own checkout is like. */
-export const WHOLE_CHECKOUT: Setting[] = [
+export const WHOLE_CHECKOUT: GitSetting[] = [
   "core.sparseCheckout",
   "index.sparse",
   "core.splitIndex",
   "core.untrackedCache",
 ].map((key) => ({ key, value: "false" }));
 
-/** Nothing may go on working in a git folder that the next checkout empties. */
-const NO_BACKGROUND_WORK: Setting[] = [
+/** Git must start no background process in a slot's git folder, which the next checkout empties. */
+const NO_BACKGROUND_WORK: GitSetting[] = [
   { key: "core.fsmonitor", value: "false" },
   { key: "gc.auto", value: "0" },
   { key: "maintenance.auto", value: "false" },
@@ -25,9 +25,13 @@ const IDENTITY = /^((user|author|committer|commit|tag|gpg)\.|core\.sshcommand$)/
 export type ConfigScope = "system" | "global" | "local";
 
 /** The text of a slot's own config files: the user's settings as their checkout sees them, less what leads back there. */
-export function privateConfig(users: StoredSetting[], disk: Setting[], hooks: string): Record<ConfigScope, string> {
-  const inScope = (...scopes: string[]): Setting[] => users.filter(({ scope }) => scopes.includes(scope));
-  const copied = (settings: Setting[]): Setting[] => settings.filter(({ key }) => !NOT_COPIED.test(key));
+export function privateConfig(
+  users: ListedGitSetting[],
+  disk: GitSetting[],
+  hooks: string,
+): Record<ConfigScope, string> {
+  const inScope = (...scopes: string[]): GitSetting[] => users.filter(({ scope }) => scopes.includes(scope));
+  const copied = (settings: GitSetting[]): GitSetting[] => settings.filter(({ key }) => !NOT_COPIED.test(key));
   const [machines, repositorys] = [inScope("system", "global"), inScope("local", "worktree")];
   const extensions = repositorys.filter(({ key }) => OBJECT_EXTENSIONS.test(key));
   // Some installers refuse to work where `core.hooksPath` is set, so it is set only to overrule a machine-wide one.

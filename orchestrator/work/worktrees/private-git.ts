@@ -13,7 +13,7 @@ import { privateConfig } from "./private-config.js";
 import { remove } from "./remove.js";
 import { usersRefs, usersSettings } from "./users-git.js";
 
-/** They say where history ends, and how files are read. */
+/** The user's files that say where history ends, what is ignored, and how files are read. */
 const COPIED_FILES = ["shallow", "info/grafts", "info/exclude", "info/attributes"];
 const EMPTY_FOLDERS = ["hooks", "info", "objects/pack", "refs/heads", "refs/tags"];
 /** The submodules' git folders, which are too costly to clone for each checkout. */
@@ -47,7 +47,7 @@ export class PrivateGit {
     const [settings, refs] = await together([usersSettings(repo), usersRefs(repo)]);
     const config = privateConfig(settings, diskSettings(disk), join(folder, "hooks"));
     const copies = COPIED_FILES.filter((name) => existsSync(join(repo.commonDir, name)));
-    this.holdOnly(
+    this.replaceContents(
       new Map([
         ["HEAD", `${head}\n`],
         ["config", config.local],
@@ -112,8 +112,11 @@ export class PrivateGit {
     });
   }
 
-  /** Most uses change nothing here, and looking costs less than writing it all again. */
-  private holdOnly(texts: Map<string, string>): void {
+  /**
+   * Leaves just these files in the git folder. It writes only what differs, since most uses of a slot change nothing
+   * here.
+   */
+  private replaceContents(texts: Map<string, string>): void {
     const folders = new Set([...EMPTY_FOLDERS, ...[...EMPTY_FOLDERS, ...texts.keys()].flatMap(ancestors)]);
     const prune = (prefix: string): void => {
       for (const entry of readdirSync(join(this.folder, prefix), { withFileTypes: true })) {

@@ -10,7 +10,8 @@ const MS_PER_FILE = 0.03;
 
 /**
  * For a new checkout. Git cannot trust a file from the same second as the index, so every command would read those
- * again. This parts the two by a second, in whichever way is quicker, and any later edit still shows.
+ * again. This makes the index a second newer than the files, in whichever way is quicker, and any later edit still
+ * shows.
  */
 export async function avoidRacyIndex(files: WorkingTree): Promise<void> {
   const second = Math.floor(statSync(files.index).mtimeMs / 1000);

@@ -3,8 +3,11 @@ import { basename, dirname, join } from "node:path";
 import type { Repository } from "../../base/git/repository.js";
 import { ledgerFolder } from "../../base/storage/paths.js";
 
-/** Sessions of earlier releases used the entry as their git folder. All else is what they left: a rebase, a lock, config. */
-const LASTING = new Set(["HEAD", "commondir", "gitdir", "locked", "index", "modules", "refs", "reftable"]);
+/**
+ * What stays in a worktree's entry. Earlier releases' sessions used it as their git folder, and may have left a rebase
+ * or a lock.
+ */
+const KEPT_FILES = new Set(["HEAD", "commondir", "gitdir", "locked", "index", "modules", "refs", "reftable"]);
 
 /**
  * Gives `path` a locked entry among the repository's worktrees, detached at `head`. Its files stay. Only autobuild's
@@ -18,7 +21,7 @@ export async function register(repo: Repository, path: string, gitDir: string, h
   const isWhole = ["HEAD", "commondir", "gitdir", "locked"].every((name) => entries.includes(name));
   const usesReftable = existsSync(join(repo.commonDir, "reftable"));
   if (!isWhole) createGitDir(repo, gitDir, join(path, ".git"), usesReftable ? undefined : head);
-  for (const name of entries) if (isWhole && !LASTING.has(name)) rmSync(join(gitDir, name), { recursive: true });
+  for (const name of entries) if (isWhole && !KEPT_FILES.has(name)) rmSync(join(gitDir, name), { recursive: true });
   mkdirSync(path, { recursive: true });
 
   if (usesReftable) await setReftableHead(repo, gitDir, head);

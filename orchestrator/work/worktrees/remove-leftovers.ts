@@ -15,11 +15,11 @@ export async function removeLeftovers(
 ): Promise<boolean> {
   const [{ changed, untracked, nested, ignored }, folders] = await together([files.scan(), files.untrackedFolders()]);
   const { installed, copied, setup } = memory.record;
-  const placed = new Set([...installed, ...copied]);
-  const isStray = (path: string): boolean => !isWithin(path, placed);
-  const { named, others } = sortCaches(files.path, ignored.filter(isStray), settings.keep);
-  removeAll(files.path, [...[...untracked, ...nested].filter(isStray), ...others]);
-  for (const folder of folders.filter((path) => isStray(path) && !setup?.folders.includes(path)))
+  const prepared = new Set([...installed, ...copied]);
+  const isLeftover = (path: string): boolean => !isWithin(path, prepared);
+  const { named, others } = sortCaches(files.path, ignored.filter(isLeftover), settings.keep);
+  removeAll(files.path, [...[...untracked, ...nested].filter(isLeftover), ...others]);
+  for (const folder of folders.filter((path) => isLeftover(path) && !setup?.folders.includes(path)))
     removeIfNoFiles(join(files.path, folder));
   memory.save({ caches: named });
   return changed.length > 0;

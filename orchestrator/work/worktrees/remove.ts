@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, lstatSync, readdirSync, rmdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { isDiverted } from "../../base/git/on-disk.js";
+import { isParentBlocked } from "../../base/git/on-disk.js";
 import { ancestors } from "../../base/git/paths.js";
 
 export function remove(path: string): void {
@@ -15,7 +15,7 @@ export function remove(path: string): void {
 
 /** Removes paths, never through a symlink, and then the folders that this leaves empty. */
 export function removeAll(root: string, paths: string[]): void {
-  const inside = paths.filter((path) => !isDiverted(root, path));
+  const inside = paths.filter((path) => !isParentBlocked(root, path));
   for (const path of inside) remove(join(root, path));
   for (const folder of [...new Set(inside.flatMap(ancestors))].sort().reverse()) {
     const path = join(root, folder);
@@ -26,9 +26,9 @@ export function removeAll(root: string, paths: string[]): void {
 /** Removes a folder that holds nothing but folders. No scan shows one, and yet a gate's `mkdir` would trip over it. */
 export function removeIfNoFiles(path: string): boolean {
   if (!lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) return false;
-  const isHollow = readdirSync(path).every((name) => removeIfNoFiles(join(path, name)));
-  if (isHollow) rmdirSync(path);
-  return isHollow;
+  const hasNoFiles = readdirSync(path).every((name) => removeIfNoFiles(join(path, name)));
+  if (hasNoFiles) rmdirSync(path);
+  return hasNoFiles;
 }
 
 function makeWritable(path: string): void {

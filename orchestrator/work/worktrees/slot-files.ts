@@ -9,10 +9,10 @@ import { GitError } from "../../base/git/run-git.js";
 import { copyIndex, type Scan, WorkingTree } from "../../base/git/working-tree.js";
 import type { DiskTraits } from "../../base/ledger/slot-record.js";
 import { type Collected, collect } from "./collect.js";
-import { bringCopies } from "./copies.js";
+import { refreshCopies } from "./copies.js";
 import { diskSettings, probeDisk } from "./disk-traits.js";
 import { moveFiles } from "./move-files.js";
-import { type Mending, Permissions } from "./permissions.js";
+import { type PermissionReset, Permissions } from "./permissions.js";
 import { WHOLE_CHECKOUT } from "./private-config.js";
 import { PrivateGit } from "./private-git.js";
 import { avoidRacyIndex } from "./racy-index.js";
@@ -27,11 +27,11 @@ import { checkOutSubmodules, hasSubmodules } from "./submodules.js";
 const PRUNED = /invalid object|unable to read|bad object|is not a valid/;
 const MOST_READS = 4;
 
-/** With no `disk`, the files are read as they were written: by the user's own settings. */
+/** With no `disk`, the slot is from an earlier release, and is read with the user's own settings, as it was written. */
 function gitSettingsFor(disk: DiskTraits | undefined): string[] {
   return [
     ...[...WHOLE_CHECKOUT, ...(disk ? diskSettings(disk) : [])].map(({ key, value }) => `${key}=${value}`),
-    // Slots are mostly filled side by side.
+    // Only half of the cores, since several slots are usually checked out at once.
     `checkout.workers=${Math.max(1, Math.floor(availableParallelism() / 2))}`,
   ];
 }
@@ -64,7 +64,7 @@ export class SlotFiles extends WorkingTree {
     if (!isKnown) this.wipe();
     await this.register(head);
 
-    if (isKnown && !wasTidy) removeAll(this.path, (await this.mendPermissions()).foreign);
+    if (isKnown && !wasTidy) removeAll(this.path, (await this.resetPermissions()).foreign);
     const hadSubmodules = hasSubmodules(this.path);
     const isClean = wasTidy || (isKnown && !(await removeLeftovers(this, this.slotConfig, this.memory)));
     const from = wasTidy ? this.lastCollected : undefined;
@@ -77,15 +77,16 @@ export class SlotFiles extends WorkingTree {
     await this.privateGit.reset(head, disk);
     if (hadSubmodules) await removeLeftovers(this, this.slotConfig, this.memory);
     await checkOutSubmodules(this.path, repo.root);
-    await bringCopies(this, this.slotConfig, this.memory, tree);
+    await refreshCopies(this, this.slotConfig, this.memory, tree);
   }
 
-  /** The files as a tree, less what the controller put there. */
+  /** The files as a tree, less what setup, `copy` and `keep` account for. */
   async collect(baseline: string): Promise<Collected> {
     await this.register(baseline);
     if (!existsSync(this.index)) await this.git(["read-tree", baseline]);
     const collected = await this.readBackAfterPrune().catch(async (error: unknown): Promise<Collected> => {
-      // A full disk passes. An unreadable file does not, and must not stop every later run at this slot.
+      // A full disk is temporary, so that error is passed on. An unreadable file is not, and must not stop every later
+      // run.
       const why = error instanceof GitError ? error.stderr : isDenied(error) && String(error);
       if (!why || OUT_OF_SPACE.test(why) || isNearlyFull(this.path)) throw error;
       const unsaved = [`its changes (${firstLine(why)})`];
@@ -95,12 +96,12 @@ export class SlotFiles extends WorkingTree {
         hasLeftovers: true,
         toolFolders: [],
         ignored: [],
-        privateCopies: [],
+        ignoredCopies: [],
       };
     });
     for (const folder of collected.toolFolders)
       this.slotConfig.warn("left-out", `${folder}/ was left out as a tool's output. It should be in .gitignore.`);
-    for (const path of collected.privateCopies)
+    for (const path of collected.ignoredCopies)
       this.slotConfig.warn(
         "left-out",
         `${path} was left out, because it is a copy of a file that your checkout ignores.`,
@@ -113,7 +114,7 @@ export class SlotFiles extends WorkingTree {
   async revertEdits(tree: string): Promise<string[]> {
     const { changed } = await this.scan({ refreshes: false, trackedOnly: true });
     if (changed.length === 0) return [];
-    await this.mendPermissions();
+    await this.resetPermissions();
     await this.restore(tree);
     return changed;
   }
@@ -139,7 +140,7 @@ export class SlotFiles extends WorkingTree {
     await register(this.slotConfig.repo, this.path, this.gitDir, head);
   }
 
-  /** The next checkout then starts from nothing. */
+  /** Removes the slot's files, so that the next checkout starts from nothing. */
   wipe(): void {
     remove(this.index);
     this.memory.save({ setup: undefined, installed: [], copied: [], caches: [] });
@@ -149,7 +150,7 @@ export class SlotFiles extends WorkingTree {
     }
   }
 
-  private get placed(): Set<string> {
+  private get prepared(): Set<string> {
     const { installed, copied, caches } = this.memory.record;
     return new Set([...installed, ...copied, ...caches]);
   }
@@ -168,22 +169,22 @@ export class SlotFiles extends WorkingTree {
 
   private async readBack(): Promise<Collected> {
     const scanAgain = (): Promise<Scan> => this.scan({ refreshes: false });
-    // Git passes over a folder that it cannot read, so a scan counts only if nothing had to be mended meanwhile.
-    const [{ hasMended, foreign }, first] = await together([
-      this.mendPermissions(),
+    // Git passes over a folder that it cannot read, so a scan counts only if no permission had to be reset meanwhile.
+    const [{ hasChanged, foreign }, first] = await together([
+      this.resetPermissions(),
       scanAgain().catch(() => undefined),
     ]);
     const collected = await collect(this.slotConfig.repo, this, {
-      scan: (!hasMended && first) || (await scanAgain()),
-      placed: this.placed,
+      scan: (!hasChanged && first) || (await scanAgain()),
+      prepared: this.prepared,
       sessionIndex: this.memory.record.disk ? this.privateGit.index : join(this.gitDir, "index"),
     });
     return { ...collected, hasLeftovers: collected.hasLeftovers || foreign.length > 0 };
   }
 
-  private async mendPermissions(): Promise<Mending> {
-    // Such a disk makes its modes up.
-    if (this.memory.record.disk?.fileMode === false) return { hasMended: false, foreign: [] };
-    return this.permissions.mend(this.placed);
+  private async resetPermissions(): Promise<PermissionReset> {
+    // A disk that stores no modes reports made-up ones, which cannot be reset.
+    if (this.memory.record.disk?.fileMode === false) return { hasChanged: false, foreign: [] };
+    return this.permissions.reset(this.prepared);
   }
 }

@@ -8,8 +8,8 @@ import { isWithin } from "../../base/git/paths.js";
 import type { Change } from "../../base/git/repository.js";
 import type { StepRecord } from "../../base/ledger/setup-record.js";
 import { changedSurroundings, isAffected, surroundingsOf } from "./setup/changes.js";
-import { Outputs } from "./setup/outputs.js";
-import { applyEdits, type Earlier, type SetupPlace, SetupRun } from "./setup/setup-run.js";
+import { StepOutputs } from "./setup/outputs.js";
+import { applyEdits, type EarlierStep, SetupRun, type SetupSlot } from "./setup/setup-run.js";
 import type { Step } from "./setup/step.js";
 import { stepsOf } from "./setup/steps.js";
 import type { SlotConfig } from "./slot-config.js";
@@ -19,7 +19,7 @@ import { hasSubmodules } from "./submodules.js";
 
 /** A slot's setup and teardown, and what setup has left there. */
 export class SlotSetup {
-  private readonly outputs: Outputs;
+  private readonly outputs: StepOutputs;
   /** A step remembers what it has learnt of the project, for as long as the commands stay the same. */
   private plan: { key: string; steps: Step[] } | undefined;
 
@@ -27,9 +27,9 @@ export class SlotSetup {
     private readonly slotConfig: SlotConfig,
     private readonly memory: SlotMemory,
     private readonly files: SlotFiles,
-    private readonly run: SetupPlace["run"],
+    private readonly run: SetupSlot["run"],
   ) {
-    this.outputs = new Outputs(files.path, join(dirname(files.index), "setup"));
+    this.outputs = new StepOutputs(files.path, join(dirname(files.index), "setup"));
   }
 
   /**
@@ -56,7 +56,7 @@ export class SlotSetup {
     const remember = (done: StepRecord[], folders = setup?.folders ?? []): void =>
       memory.save({ setup: { ...seen, steps: [...done], folders } });
     const pass = new SetupRun({ slotConfig, memory, files, outputs, run, remember }, tree, signal);
-    const failure = await pass.through(steps, await this.earlierRuns(steps, changes));
+    const failure = await pass.runSteps(steps, await this.earlierRuns(steps, changes));
     const made = new Set(installed);
     const isListCurrent =
       !pass.hasActed &&
@@ -94,13 +94,13 @@ export class SlotSetup {
   }
 
   /** The records of the first steps, as far as they are the same steps. Without `changes`, none can be judged. */
-  private async earlierRuns(steps: Step[], changes: Change[] | undefined): Promise<Earlier[]> {
+  private async earlierRuns(steps: Step[], changes: Change[] | undefined): Promise<EarlierStep[]> {
     const records = (changes && this.memory.record.setup?.steps) ?? [];
-    const earlier: Earlier[] = [];
+    const earlier: EarlierStep[] = [];
     for (const [at, record] of records.entries()) {
       if (record.id !== steps[at]?.id) break;
       const hasEdits = !record.edits || (await this.slotConfig.repo.resolve(record.edits.tree)) !== undefined;
-      earlier.push({ record, holds: hasEdits && !isAffected(record, changes ?? []) });
+      earlier.push({ record, isValid: hasEdits && !isAffected(record, changes ?? []) });
     }
     return earlier.slice(0, this.outputs.load(earlier.length));
   }

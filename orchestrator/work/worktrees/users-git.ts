@@ -1,10 +1,10 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { readSettings, type StoredSetting } from "../../base/git/config-file.js";
+import { type ListedGitSetting, readGitSettings } from "../../base/git/config-file.js";
 import { CLOCK_LAG_MS, orElse } from "../../base/git/on-disk.js";
 import type { Repository } from "../../base/git/repository.js";
 
-/** The stash stays the user's, and one line's pins are not for another line's session. */
+/** The refs that a slot gets copies of. The user's stash and autobuild's own refs are left out. */
 const COPIED_REFS = ["refs/heads", "refs/tags", "refs/remotes", "refs/notes", "refs/replace"];
 
 export interface Refs {
@@ -14,7 +14,7 @@ export interface Refs {
   symbolic: [string, string][];
 }
 
-export const usersSettings = rememberedWhileUnchanged<StoredSetting[]>(readSettings, (repo, settings) => [
+export const usersSettings = rememberedWhileUnchanged<ListedGitSetting[]>(readGitSettings, (repo, settings) => [
   join(repo.commonDir, "config"),
   join(repo.gitDir, "config.worktree"),
   ...new Set(settings.map(({ file }) => file)),
@@ -41,7 +41,7 @@ function foldersFrom(folder: string): string[] {
   return [folder, ...below.flatMap(({ name }) => foldersFrom(join(folder, name)))];
 }
 
-/** Every checkout of a slot needs these answers, so git is asked again only when one of their sources has changed. */
+/** Caches what git says until one of its source files changes, since every checkout of a slot needs it. */
 function rememberedWhileUnchanged<Value>(
   read: (repo: Repository) => Promise<Value>,
   sourcesOf: (repo: Repository, value: Value) => string[],

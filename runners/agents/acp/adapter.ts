@@ -6,11 +6,11 @@ import type { Mode } from "../../runner.js";
 import { channelForRole } from "../answer-schema.js";
 import { withoutSlashCommand } from "../prompt.js";
 
-/** What the client is to do. Plain JSON. */
+/** What the ACP client is to start, and what it may allow. Plain JSON. */
 export interface AcpJob {
   program: string;
   args: string[];
-  /** For the agent: the client itself runs without them. */
+  /** The agent's NODE_OPTIONS. The client itself runs without them. */
   nodeOptions: string | undefined;
   cwd: string;
   mode: Mode;

@@ -20,7 +20,7 @@ const agent = spawn(job.program, job.args, {
   env: { ...process.env, NODE_OPTIONS: job.nodeOptions },
   stdio: ["pipe", "pipe", "inherit"],
 });
-// The agent gets the signal too. Our exit would hang up on it while it is still tidying.
+// The agent gets SIGTERM too. If this client exited first, the agent would get SIGHUP while it is still cleaning up.
 process.on("SIGTERM", () => {});
 const exited = new Promise<number>((resolve) => {
   agent.on("error", (error) => {

@@ -12,7 +12,7 @@ import {
 } from "@agentclientprotocol/sdk";
 import * as z from "zod";
 import type { Ended, Observation } from "../../adapter.js";
-import { realSurroundings } from "../../guard/real-system.js";
+import { realSystem } from "../../guard/real-system.js";
 import type { AcpJob } from "./adapter.js";
 import { isPermitted } from "./permissions.js";
 import { describeCall, Updates } from "./updates.js";
@@ -52,7 +52,7 @@ export async function converse(
     const call = updates.merge(toolCall);
     // Never "always", after which the agent would stop asking.
     const allow = options.find(({ kind }) => kind === "allow_once");
-    const isAllowed = allow !== undefined && isPermitted(call, job, realSurroundings(process.env));
+    const isAllowed = allow !== undefined && isPermitted(call, job, realSystem(process.env));
     const id = call.toolCallId;
     if (!isAllowed)
       report([
@@ -84,31 +84,33 @@ export async function converse(
       .onRequest("session/request_permission", ({ params }) => answer(params))
       .connectWith(stream, takeTurn);
   } catch (error) {
-    // Of a broken connection, the agent's exit status and stderr say more.
+    // A broken connection is not reported here, since the agent's exit status and stderr explain it better.
     return error instanceof RequestError ? failureOf(error) : undefined;
   }
 }
 
-async function openSession(agent: ClientContext, job: AcpJob, can: AgentCapabilities): Promise<Session> {
+async function openSession(agent: ClientContext, job: AcpJob, capabilities: AgentCapabilities): Promise<Session> {
   const { cwd, mode, boundary, resumeId: sessionId } = job;
-  const sharesNotes = mode !== "reviewer" && can.sessionCapabilities?.additionalDirectories;
-  const place = { cwd, mcpServers: [], ...(sharesNotes && { additionalDirectories: [boundary.resultFolder] }) };
-  const method = can.sessionCapabilities?.resume ? "session/resume" : can.loadSession && "session/load";
+  const sharesNotes = mode !== "reviewer" && capabilities.sessionCapabilities?.additionalDirectories;
+  const folders = { cwd, mcpServers: [], ...(sharesNotes && { additionalDirectories: [boundary.resultFolder] }) };
+  const method = capabilities.sessionCapabilities?.resume
+    ? "session/resume"
+    : capabilities.loadSession && "session/load";
   if (sessionId && method) {
     try {
-      return { ...(await agent.request(method, { ...place, sessionId })), sessionId };
+      return { ...(await agent.request(method, { ...folders, sessionId })), sessionId };
     } catch (error) {
       // Every brief is complete, so a new conversation will do.
       if (!(error instanceof RequestError)) throw error;
     }
   }
-  return agent.request("session/new", place);
+  return agent.request("session/new", folders);
 }
 
 async function chooseModel(agent: ClientContext, { sessionId, configOptions }: Session, model: string): Promise<void> {
   const option = configOptions?.find(({ category }) => category === "model");
   if (option) await agent.request("session/set_config_option", { sessionId, configId: option.id, value: model });
-  // The way from before config options, which Gemini CLI still has.
+  // Gemini CLI still uses this request, which is older than config options.
   else await agent.request("session/set_model", { sessionId, modelId: model });
 }
 

@@ -1,20 +1,20 @@
 import { resolve } from "node:path";
 import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
-import { onlyReads, staysWithin } from "../../guard/allowed-commands.js";
+import { isAllowedScript, onlyReads } from "../../guard/allowed-commands.js";
 import { refusalOf } from "../../guard/policy.js";
-import { followLinks, type Surroundings, zoneOf } from "../../guard/zones.js";
+import { followLinks, type SystemView, zoneOf } from "../../guard/zones.js";
 import type { AcpJob } from "./adapter.js";
 import { commandOf, pathsOf } from "./tool-call.js";
 
-type Terms = Pick<AcpJob, "cwd" | "mode" | "allow" | "boundary">;
+type SessionRules = Pick<AcpJob, "cwd" | "mode" | "allow" | "boundary">;
 
 /** The answer to a request for permission: the guard's, within the session's mode. What cannot be judged is refused. */
-export function isPermitted(call: ToolCallUpdate, terms: Terms, around: Surroundings): boolean {
-  const { cwd, mode, boundary } = terms;
+export function isPermitted(call: ToolCallUpdate, rules: SessionRules, system: SystemView): boolean {
+  const { cwd, mode, boundary } = rules;
   const paths = pathsOf(call);
-  const mayEdit = (): boolean => mode !== "reviewer" && !refusalOf({ kind: "edit", cwd, paths }, boundary, around);
+  const mayEdit = (): boolean => mode !== "reviewer" && !refusalOf({ kind: "edit", cwd, paths }, boundary, system);
   const isOurs = (path: string): boolean =>
-    !path.startsWith("~") && ["worktree", "result"].includes(zoneOf(followLinks(path, cwd, around), boundary));
+    !path.startsWith("~") && ["worktree", "result"].includes(zoneOf(followLinks(path, cwd, system), boundary));
   switch (call.kind) {
     case "think":
       return true;
@@ -27,7 +27,7 @@ export function isPermitted(call: ToolCallUpdate, terms: Terms, around: Surround
     case "move":
       return paths.length > 1 && mayEdit();
     case "execute":
-      return mayRun(call, terms, around);
+      return mayRun(call, rules, system);
     case "fetch":
     case "other":
       return mode === "full";
@@ -37,9 +37,9 @@ export function isPermitted(call: ToolCallUpdate, terms: Terms, around: Surround
   }
 }
 
-function mayRun(call: ToolCallUpdate, { cwd, mode, allow, boundary }: Terms, around: Surroundings): boolean {
+function mayRun(call: ToolCallUpdate, { cwd, mode, allow, boundary }: SessionRules, system: SystemView): boolean {
   const { command, folder } = commandOf(call);
-  if (!command.trim() || refusalOf({ kind: "shell", cwd: resolve(cwd, folder), command }, boundary, around))
+  if (!command.trim() || refusalOf({ kind: "shell", cwd: resolve(cwd, folder), command }, boundary, system))
     return false;
-  return mode === "full" || (mode === "reviewer" ? onlyReads(command) : staysWithin(command, allow));
+  return mode === "full" || (mode === "reviewer" ? onlyReads(command) : isAllowedScript(command, allow));
 }

@@ -8,7 +8,7 @@ function preset(name: string, [program = name, ...args]: string[], loginCommand?
 }
 
 function geminiArgs({ mode, resultPath }: LaunchContext): string[] {
-  // Whatever the user's own default is, it must ask, or the guard would see nothing.
+  // Gemini must ask before each tool call, whatever the user's own default is, or the guard would see nothing.
   const args = ["--acp", "--skip-trust", "--approval-mode", "default"];
   return mode === "reviewer" ? args : [...args, "--include-directories", dirname(resultPath)];
 }

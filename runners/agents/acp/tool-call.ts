@@ -27,6 +27,6 @@ export function commandOf({ rawInput, title }: ToolCallUpdate): { command: strin
 export function pathsOf({ locations, content, rawInput }: ToolCallUpdate): string[] {
   const { path, file_path, filePath } = Input.parse(rawInput);
   const diffs = content?.filter((part) => part.type === "diff") ?? [];
-  const paths = [...[...(locations ?? []), ...diffs].map((place) => place.path), path, file_path, filePath];
+  const paths = [...[...(locations ?? []), ...diffs].map((part) => part.path), path, file_path, filePath];
   return [...new Set(paths.flatMap((one) => one || []))];
 }

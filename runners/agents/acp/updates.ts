@@ -4,11 +4,11 @@ import { commandOf, pathsOf } from "./tool-call.js";
 
 /** Turns an agent's updates into observations. */
 export class Updates {
-  /** Of the whole conversation. */
+  /** The cost of the whole conversation so far. */
   costUsd: number | undefined;
   readonly #openCalls = new Map<string, ToolCallUpdate>();
 
-  /** None still counts as a sign of life. */
+  /** An update that gives no observation still keeps the session from counting as idle. */
   read(update: SessionUpdate): Observation[] {
     switch (update.sessionUpdate) {
       case "agent_message_chunk":

@@ -3,11 +3,12 @@ import type { Socket } from "node:net";
 import { endProcesses } from "./end-processes.js";
 import { systemTable } from "./system-table.js";
 
-/** Time for a command that is nearly done to finish, once nobody is left to wait for it. */
+/** How long a command may go on after this process has died, in case it is nearly done. */
 const ORPHAN_SECONDS = 5;
 
 /**
- * Descriptor 3 is a pipe that only our own death closes. Whoever signals the group is in it, so its id is still ours.
+ * Descriptor 3 is a pipe that closes only when this process dies. The group is signalled from within, so its id cannot
+ * have been reused.
  * SIGTERM comes first, on which git removes its lock files.
  */
 export const END_WHEN_ORPHANED = `{ read -r _ <&3; sleep ${ORPHAN_SECONDS}; trap '' TERM; kill -s TERM -- -$$; sleep 1; kill -s KILL -- -$$; } >/dev/null 2>&1 &`;

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import type { Identity, LiveProcess, ProcessTable, Search } from "./table.js";
+import type { LiveProcess, ProcessIdentity, ProcessSearch, ProcessTable } from "./table.js";
 
 const TERM_GRACE_MS = 1000;
 const GIVE_UP_MS = 30_000;
@@ -9,7 +9,7 @@ const LONGEST_PAUSE_MS = 50;
  * Ends a launch's processes: SIGTERM first, and SIGKILL for those that stay.
  * `watched` says that the wrapper was alive a moment ago, so its id cannot have passed to a stranger's group.
  */
-export async function endProcesses(table: ProcessTable, search: Search, watched: boolean): Promise<void> {
+export async function endProcesses(table: ProcessTable, search: ProcessSearch, watched: boolean): Promise<void> {
   const known = new Set(search.wrapper ? [key(search.wrapper)] : []);
   const asked = new Set<string>();
   const untouchable = new Set<string>();
@@ -30,7 +30,10 @@ export async function endProcesses(table: ProcessTable, search: Search, watched:
   }
 }
 
-/** Those that are marked or known, and through them the ones that cleared their environment. */
+/**
+ * The launch's processes: those that are marked or known, and their relatives, which may have cleared their
+ * environment.
+ */
 function members(live: LiveProcess[], known: Set<string>, trustedGroup: number | undefined): LiveProcess[] {
   const found = new Set(live.filter((one) => one.marked || known.has(key(one)) || one.group === trustedGroup));
   // Iterating a set also visits what is added on the way.
@@ -43,7 +46,7 @@ function members(live: LiveProcess[], known: Set<string>, trustedGroup: number |
   return [...found].filter(({ pid }) => pid > 1 && pid !== process.pid);
 }
 
-function key({ pid, started }: Identity): string {
+function key({ pid, started }: ProcessIdentity): string {
   return `${pid} ${started}`;
 }
 

@@ -1,6 +1,6 @@
 import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync, realpathSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
-import type { Identity, LiveProcess, ProcessTable, Search } from "./table.js";
+import type { LiveProcess, ProcessIdentity, ProcessSearch, ProcessTable } from "./table.js";
 
 const MAX_PASSES = 200;
 /** Far too few to take process ids once around their range. */
@@ -22,23 +22,23 @@ export const procTable: ProcessTable = {
   parseSelf: (printed, epoch) => (epoch.startsWith(`${bootId()} `) ? parseStat(printed) : undefined),
   epoch: () => `${bootId()} ${forkCount()}`,
   list,
-  workOf,
+  activityOf,
 };
 
 /** `rchar` is left out: a program that waits by starting `sleep` again and again reads its libraries each time. */
-async function workOf(group: number): Promise<number> {
-  let work = 0;
+async function activityOf(group: number): Promise<number> {
+  let activity = 0;
   for (const pid of readdirSync("/proc").map(Number).filter(Boolean)) {
     const stat = readStat(pid);
     if (stat?.group !== group) continue;
-    work += stat.ticks;
+    activity += stat.ticks;
     for (const [, bytes] of readSmall(`/proc/${pid}/io`).matchAll(/^(?:wchar|read_bytes): (\d+)/gm))
-      work += Number(bytes);
+      activity += Number(bytes);
   }
-  return work;
+  return activity;
 }
 
-async function list(search: Search): Promise<LiveProcess[]> {
+async function list(search: ProcessSearch): Promise<LiveProcess[]> {
   const found: LiveProcess[] = [];
   const settled = new Set<number>();
   for (let pass = 0; pass < MAX_PASSES; pass++) {
@@ -50,7 +50,7 @@ async function list(search: Search): Promise<LiveProcess[]> {
       if (typeof seen === "object") found.push(seen);
       else if (seen !== "unrelated") doubts.add(seen);
     }
-    // One that is gone may have forked after the listing, as a daemon does.
+    // A process that has exited may have forked after the listing, as a daemon does, so the listing is then repeated.
     if (doubts.size === 0) break;
     if (doubts.has("changing")) await delay(1);
   }
@@ -58,18 +58,18 @@ async function list(search: Search): Promise<LiveProcess[]> {
 }
 
 /** Process ids rise until they wrap, so those below the wrapper's can usually be skipped unread. */
-function candidates({ wrapper, epoch }: Search): number[] {
+function candidates({ wrapper, epoch }: ProcessSearch): number[] {
   const pids = readdirSync("/proc").map(Number);
   const lowest = wrapper && !mayHaveWrapped(wrapper, epoch) ? wrapper.pid : 2;
   return pids.filter((pid) => pid >= lowest);
 }
 
-function mayHaveWrapped(wrapper: Identity, epoch: string): boolean {
+function mayHaveWrapped(wrapper: ProcessIdentity, epoch: string): boolean {
   const forks = forkCount() - Number(epoch.split(" ")[1]);
   return !(forks > 0 && forks < FEW_FORKS && Number(readSmall("/proc/sys/kernel/ns_last_pid")) >= wrapper.pid);
 }
 
-function inspect(pid: number, { mark, wrapper, cwd }: Search): LiveProcess | "unrelated" | "gone" | "changing" {
+function inspect(pid: number, { mark, wrapper, cwd }: ProcessSearch): LiveProcess | "unrelated" | "gone" | "changing" {
   const stat = readStat(pid);
   if (!stat) return "gone";
   if (stat.isKernel || stat.group === ownGroup() || Number(stat.started) < Number(wrapper?.started)) return "unrelated";

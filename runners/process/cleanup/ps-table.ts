@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import type { Identity, LiveProcess, ProcessTable, Search } from "./table.js";
+import type { LiveProcess, ProcessIdentity, ProcessSearch, ProcessTable } from "./table.js";
 
 const START_TIME = String.raw`\w{3} +\w{3} +\d+ [\d:]{8} \d{4}`;
 const SELF = new RegExp(String.raw`^ *(\d+) +(${START_TIME})`);
@@ -13,11 +13,11 @@ export const psTable: ProcessTable = {
   // These start times are dates, so they hold across a reboot.
   epoch: () => "",
   list,
-  workOf,
+  activityOf,
 };
 
 /** Processor time, which macOS prints to the hundredth of a second. */
-async function workOf(group: number): Promise<number> {
+async function activityOf(group: number): Promise<number> {
   const { stdout } = await promisify(execFile)("/bin/ps", ["ax", "-o", "pgid=", "-o", "time="], {
     env: { LC_ALL: "C" },
   });
@@ -25,12 +25,12 @@ async function workOf(group: number): Promise<number> {
   return rows.reduce((sum, [id, time = ""]) => sum + (Number(id) === group ? Number(time.replace(/\D/g, "")) : 0), 0);
 }
 
-function parseSelf(printed: string): Identity | undefined {
+function parseSelf(printed: string): ProcessIdentity | undefined {
   const [, pid, started] = SELF.exec(printed) ?? [];
   return started ? { pid: Number(pid), started } : undefined;
 }
 
-async function list({ mark }: Search): Promise<LiveProcess[]> {
+async function list({ mark }: ProcessSearch): Promise<LiveProcess[]> {
   const columns = ["pid", "ppid", "pgid", "stat", "lstart", "command"].flatMap((name) => ["-o", `${name}=`]);
   // `e` appends each environment to its command.
   const { stdout } = await promisify(execFile)("/bin/ps", ["axeww", ...columns], {

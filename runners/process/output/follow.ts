@@ -9,7 +9,7 @@ const MAX_FILE_BYTES = 32 * 1024 * 1024;
 
 export interface Sink {
   write(chunk: Buffer): void;
-  /** So many bytes were left out here. */
+  /** Says that this many bytes were left out at this point. */
   skip(bytes: number): void;
 }
 

@@ -4,7 +4,7 @@ const NEWLINE = 10;
 const MAX_LINE_BYTES = 2 * 1024 * 1024;
 /** Of a chunk with more lines, only this many at each end are passed on, so that a flood cannot stall the run. */
 const END_LINES = 5000;
-/** A line that breaks off may end in the start of a secret, which no mask would know. */
+/** Dropped from a line that is cut off, since its end may be half a secret, which masking would not recognise. */
 const TORN_END_BYTES = 4096;
 
 /** Splits output into lines, and cuts those that are too long to hold. */
@@ -20,11 +20,11 @@ export class LineSplitter implements Sink {
   write(chunk: Buffer): void {
     let start = 0;
     for (let count = 1, end = chunk.indexOf(NEWLINE); end >= 0; count++, end = chunk.indexOf(NEWLINE, start)) {
-      this.#hold(chunk.subarray(start, end));
+      this.#buffer(chunk.subarray(start, end));
       this.flush();
       start = 1 + (count === END_LINES ? newlineBeforeLastLines(chunk, end) : end);
     }
-    this.#hold(chunk.subarray(start));
+    this.#buffer(chunk.subarray(start));
   }
 
   skip(): void {
@@ -41,7 +41,7 @@ export class LineSplitter implements Sink {
     this.#onLine(line.endsWith("\r") ? line.slice(0, -1) : line);
   }
 
-  #hold(part: Buffer): void {
+  #buffer(part: Buffer): void {
     const kept = part.subarray(0, MAX_LINE_BYTES - this.#bytes);
     if (kept.length > 0) this.#parts.push(kept);
     this.#bytes += kept.length;

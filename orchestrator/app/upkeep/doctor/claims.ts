@@ -3,7 +3,7 @@ import type { Ledger } from "../../../base/ledger/ledger.js";
 import { STALE_CLAIM_MS } from "../../../views/line-status.js";
 import { type Diagnosis, warning } from "./diagnosis.js";
 
-/** A forgotten claim keeps its slot, its paths and every line that comes after it. */
+/** Warns of old claims. A forgotten one blocks its slot, its paths and every line that comes after it. */
 export function checkClaims(ledger: Ledger): Diagnosis[] {
   return ledger.runs().flatMap(({ id: runId, holders }) => {
     const run = ledger.of(runId);

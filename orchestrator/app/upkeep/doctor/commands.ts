@@ -12,7 +12,7 @@ import { refuseInstalledCheckout } from "../../starting/installed-checkout.js";
 import { type Diagnosis, fault, ok, refused, warning } from "./diagnosis.js";
 
 const BUILT_IN = /^([:[]|\[\[|echo|printf|exit|true|false|test|set|unset|trap|wait|exec|command|umask|ulimit|read)$/;
-/** Past one of these, only running the command would tell what a name means. */
+/** After one of these commands, a program's name may be looked up elsewhere, so checking stops. */
 const CHANGES_LOOKUP = /^(cd|pushd|export|source|\.|eval|case)(\s|$)|\bPATH=/;
 const PROGRAM = /^(?:\w+=[^\s"'$]*\s+)*([\w./:[+-]+)(?:\s|$)/;
 const SCRIPT = /^(?:npm|pnpm) (?:run(?:-script)? ([\w:.-]+)|(test))$/;
@@ -29,7 +29,7 @@ export async function checkCommands(loaded: LoadedSettings, root: string, ledger
     const readable = end < 0 ? parts : parts.slice(0, end);
     const missing = readable.flatMap((part) => PROGRAM.exec(part)?.[1] ?? []).find((name) => !isThere(name, root, env));
     if (missing) {
-      // What runs before it may provide it.
+      // An earlier command may install the missing program.
       const isCertain = (topic === "setup" ? at === 0 : settings.setup.length === 0) && parts.length === 1;
       const text = `${command} needs ${missing}, which is not ${missing.includes("/") ? "there" : "on PATH"}.`;
       return (isCertain ? fault : warning)(topic, text, `Install it, or correct "${setting}".`);

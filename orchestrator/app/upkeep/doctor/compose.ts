@@ -2,7 +2,7 @@ import { load } from "js-yaml";
 import { listSome } from "../../../../briefs/common/text.js";
 import { type Diagnosis, ok, warning } from "./diagnosis.js";
 
-/** What two worktrees could not both have. */
+/** Warns of fixed ports and names in a Compose file, which two worktrees could not both use. */
 export function checkCompose(path: string, text: string): Diagnosis[] {
   let file: Record<string, unknown>;
   try {
@@ -31,7 +31,10 @@ export function checkCompose(path: string, text: string): Diagnosis[] {
   return findings.length > 0 ? findings : [ok("compose", `${path} has no fixed port or name`)];
 }
 
-/** Of `[IP:]HOST:CONTAINER`, or of the long form. A variable's default is fixed too, unless the variable is `PORT`. */
+/**
+ * The fixed host port in `[IP:]HOST:CONTAINER`, or in the long form. A variable's default is fixed too, unless the
+ * variable is `PORT`.
+ */
 function fixedHostPort(port: unknown): string[] {
   const written = typeof port === "string" ? port : `${Object(port).published ?? ""}:`;
   const host = written

@@ -15,7 +15,7 @@ import { checkCompose } from "./compose.js";
 import { type Diagnosis, ok, refused, type Topic, warning } from "./diagnosis.js";
 import { checkLedger } from "./ledger.js";
 import { checkDisks, checkGit, checkNode } from "./machine.js";
-import { type Cast, checkRunners } from "./runners.js";
+import { checkRunners, type RunnerSettings } from "./runners.js";
 import { checkSiblings, isManifest } from "./siblings.js";
 
 export interface Checkup {
@@ -28,17 +28,23 @@ export interface Checkup {
 export async function doctor(folder: string): Promise<Checkup> {
   const env = process.env as Record<string, string>;
   const git = await checkGit(env);
-  const { repo, found: place } = git.level === "ok" ? await findRepository(folder) : { repo: undefined, found: [] };
+  const { repo, found: repository } =
+    git.level === "ok" ? await findRepository(folder) : { repo: undefined, found: [] };
   const root = repo?.root ?? folder;
-  // With none installed, the check of the first says how to get it.
+  // With no runner installed, claude is checked, which says how to install it.
   const runner = defaultRunner(env) ?? "claude";
   const { loaded, found: settings } = readSettings(root, runner);
-  const cast: Cast = loaded?.settings ?? { runner: [runner], fallback: [], runners: {}, permissions: "confined" };
+  const runnerSettings: RunnerSettings = loaded?.settings ?? {
+    runner: [runner],
+    fallback: [],
+    runners: {},
+    permissions: "confined",
+  };
   const passEnv = loaded?.settings.passEnv ?? [];
   const ledger = repo && ledgerFolder(repo.commonDir);
 
   const later = await together([
-    checkRunners(cast, repo ? sessionEnvironment({ env, checkout: root, passEnv }) : env),
+    checkRunners(runnerSettings, repo ? sessionEnvironment({ env, checkout: root, passEnv }) : env),
     loaded && ledger ? unlessRefused("gates", () => checkCommands(loaded, root, ledger)) : [],
     checkDisks(stateFolderPath(), ledger),
     repo
@@ -49,7 +55,7 @@ export async function doctor(folder: string): Promise<Checkup> {
       : [],
     repo ? unlessRefused("ledger", () => checkLedger(repo.commonDir)) : [],
   ]);
-  const findings = [checkNode(), git, ...place, settings, ...later.flat()];
+  const findings = [checkNode(), git, ...repository, settings, ...later.flat()];
   const count = (wanted: Diagnosis["level"]): number => findings.filter(({ level }) => level === wanted).length;
   return { faults: count("fault"), warnings: count("warning"), findings };
 }

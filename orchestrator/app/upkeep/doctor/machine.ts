@@ -9,8 +9,8 @@ import { type Diagnosis, fault, isOlder, ok, warning } from "./diagnosis.js";
 const OLDEST_GIT = "2.39";
 const OLDEST_NODE = manifest.engines.node.replace(">=", "");
 const GIT_TIMEOUT_MS = 30_000;
-/** A few slots with their dependencies. */
-const ROOMY_BYTES = 2e9;
+/** Room for a few slots with their dependencies. */
+const ENOUGH_BYTES = 2e9;
 
 export function checkNode(): Diagnosis {
   const version = process.versions.node;
@@ -25,12 +25,12 @@ export async function checkGit(env: Record<string, string>): Promise<Diagnosis> 
   return fault("git", text, `Install git ${OLDEST_GIT} or later, and put it on PATH.`);
 }
 
-/** The folders need not exist yet. Of those on one disk, the first speaks for all. */
+/** The folders need not exist yet. Free space is reported once for each disk. */
 export function checkDisks(state: string, ledger: string | undefined): Diagnosis[] {
-  const places = [{ path: state, what: "worktrees", move: "Set XDG_STATE_HOME to another folder." }];
-  if (ledger) places.push({ path: ledger, what: "the ledger", move: "Work in a clone that you can write to." });
+  const folders = [{ path: state, what: "worktrees", move: "Set XDG_STATE_HOME to another folder." }];
+  if (ledger) folders.push({ path: ledger, what: "the ledger", move: "Work in a clone that you can write to." });
   const seen = new Set<number>();
-  return places.flatMap(({ path, what, move }) => {
+  return folders.flatMap(({ path, what, move }) => {
     const folder = nearestExisting(path);
     if (!isWritableFolder(folder)) return fault("disk", `The folder for ${what}, ${path}, cannot be written.`, move);
     const { dev } = statSync(folder);
@@ -40,7 +40,7 @@ export function checkDisks(state: string, ledger: string | undefined): Diagnosis
     const text = `${prettyBytes(bavail * bsize)} free for ${what}, in ${path}`;
     const fix = "Make room; `autobuild clean` frees what earlier runs left.";
     if (isNearlyFull(folder)) return fault("disk", `Only ${text}: a run would pause at once.`, fix);
-    return blocks > 0 && bavail * bsize < ROOMY_BYTES ? warning("disk", `Only ${text}.`, fix) : ok("disk", text);
+    return blocks > 0 && bavail * bsize < ENOUGH_BYTES ? warning("disk", `Only ${text}.`, fix) : ok("disk", text);
   });
 }
 

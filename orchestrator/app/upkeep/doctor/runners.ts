@@ -4,14 +4,14 @@ import { findRunner } from "../../../../runners/registry.js";
 import type { Billing, Runner } from "../../../../runners/runner.js";
 import { type Diagnosis, fault, isOlder, ok, refused, warning } from "./diagnosis.js";
 
-export type Cast = Pick<Settings, "runner" | "reviewer" | "fallback" | "runners" | "permissions">;
+export type RunnerSettings = Pick<Settings, "runner" | "reviewer" | "fallback" | "runners" | "permissions">;
 
 /** Every runner that the settings name. `env` is what a session would get. */
-export async function checkRunners(cast: Cast, env: Record<string, string>): Promise<Diagnosis[]> {
-  const names = new Set([cast.runner, cast.reviewer ?? [], cast.fallback].flat());
+export async function checkRunners(runnerSettings: RunnerSettings, env: Record<string, string>): Promise<Diagnosis[]> {
+  const names = new Set([runnerSettings.runner, runnerSettings.reviewer ?? [], runnerSettings.fallback].flat());
   const checked = [...names].map(async (name) => {
     try {
-      return await checkRunner(findRunner(name, cast.runners, env), cast, env);
+      return await checkRunner(findRunner(name, runnerSettings.runners, env), runnerSettings, env);
     } catch (error) {
       return refused("runner", error);
     }
@@ -19,7 +19,11 @@ export async function checkRunners(cast: Cast, env: Record<string, string>): Pro
   return (await together(checked)).flat();
 }
 
-async function checkRunner(runner: Runner, cast: Cast, env: Record<string, string>): Promise<Diagnosis[]> {
+async function checkRunner(
+  runner: Runner,
+  runnerSettings: RunnerSettings,
+  env: Record<string, string>,
+): Promise<Diagnosis[]> {
   const { name, loginCommand } = runner;
   const [examined, billing] = await together([runner.examine(env), runner.billing(env)]);
   const { version, measuredVersion, isLoggedIn, guardProblem } = examined;
@@ -27,7 +31,7 @@ async function checkRunner(runner: Runner, cast: Cast, env: Record<string, strin
     return [ok("runner", `${name} is there. It is your own: no guard binds it, and who pays is not known`)];
   if (!version) return [fault("runner", `${name} is on PATH, but does not tell its version.`, "Install it again.")];
 
-  const refusal = cast.runner.includes(name) && runner.refusal?.(cast.permissions, env);
+  const refusal = runnerSettings.runner.includes(name) && runner.refusal?.(runnerSettings.permissions, env);
   return [
     checkVersion(name, version, measuredVersion),
     isLoggedIn

@@ -48,7 +48,7 @@ export function isAffected({ inputs, edits }: StepRecord, changes: Change[]): bo
   });
 }
 
-/** The same for two runs of a step that left the same files. `edited` are the tracked ones among them. */
+/** A hash that is equal for two runs of a step that left the same files. `edited` are the tracked ones among them. */
 export function digestOf(root: string, { made, removed }: Output, edited: string[]): string | undefined {
   if (made.size > MOST_DIGESTED) return undefined;
   const contentOf = (path: string): (string | Buffer)[] => {

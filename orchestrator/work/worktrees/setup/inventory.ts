@@ -62,7 +62,7 @@ export function isLink(stamp: string): boolean {
   return stamp.startsWith(LINK);
 }
 
-/** A service's data folder may be closed to us. */
+/** Empty for a folder that cannot be read, such as a service's data folder. */
 function namesIn(folder: string): string[] {
   try {
     return readdirSync(folder);

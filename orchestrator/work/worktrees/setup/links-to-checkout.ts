@@ -4,7 +4,7 @@ import type { Repository } from "../../../base/git/repository.js";
 import { type Inventory, isLink } from "./inventory.js";
 
 /** Why a link that setup made would show a gate the user's own sources in place of the tree's, if one would. */
-export async function findLinkBack(
+export async function findLinkToCheckout(
   repo: Repository,
   tree: string,
   root: string,

@@ -19,16 +19,17 @@ const FOLDER_OPTION: Record<string, string> = { npm: "--prefix", pnpm: "--dir", 
 const PATCHES_AND_PLUGINS = ["**/patches/**", "**/.yarn/{plugins,releases}/**"];
 
 /**
- * A Node install as two steps: the dependencies, which hold until a manifest changes, and the project's own lifecycle
- * scripts, which run for each tree. Where the two cannot be parted, the whole install runs for each tree.
+ * A Node install as two steps: the dependencies, which are reused until a manifest changes, and the project's own
+ * lifecycle
+ * scripts, which run for each tree. Where the two cannot be split, the whole install runs for each tree.
  */
 export function nodeSteps(step: Omit<Step, "perform">, part: SetupPart, manifests: Inputs): Step[] {
-  let canBeParted = true;
+  let canBeSplit = true;
   const install = async (context: StepContext): Promise<StepResult> => {
-    if (!canBeParted) {
+    if (!canBeSplit) {
       const failure = await context.run(part.run, part.folder);
-      // Parting it was not what made it fail.
-      canBeParted = failure !== undefined;
+      // If the whole install fails too, splitting was not the cause, so it is tried again next time.
+      canBeSplit = failure !== undefined;
       return resultOf(failure);
     }
     const own = readPackages(context.root, await context.tracked("package.json"));
@@ -36,7 +37,7 @@ export function nodeSteps(step: Omit<Step, "perform">, part: SetupPart, manifest
     if (failure && scripts.length === 0) return resultOf(failure);
     // A script may have had to prepare something for the install.
     const result = failure ? undefined : await describeInstall(own, scripts, manifests, context);
-    canBeParted = result !== undefined;
+    canBeSplit = result !== undefined;
     return result ?? { ending: "again", steps: 1 };
   };
   const build = async (context: StepContext): Promise<StepResult> => {
@@ -45,7 +46,7 @@ export function nodeSteps(step: Omit<Step, "perform">, part: SetupPart, manifest
     const result = await runOwnScripts(part, context);
     if (!unbuilt.some(isThere)) return result;
     // A package's program is linked into node_modules/.bin only if it is built during the install.
-    canBeParted = false;
+    canBeSplit = false;
     return { ending: "again", steps: 2 };
   };
   return [
@@ -88,13 +89,15 @@ async function installWithoutOwnScripts(
   }
 }
 
-/** A binding.gyp stands for an install script. */
+/** A package's lifecycle scripts. A binding.gyp counts as an install script. */
 function lifecycleOf(root: string, { folder, scripts }: Package): string[] {
   const isAddon = existsSync(join(root, folder, "binding.gyp")) && !scripts.preinstall;
   return LIFECYCLE_SCRIPTS.filter((name) => scripts[name] || (isAddon && name === "install"));
 }
 
-/** What the install depends on. Unset if running the scripts after it is not the same as running them in it. */
+/**
+ * What the install depends on. Unset if the project's scripts would act differently after the install than during it.
+ */
 async function describeInstall(
   own: Package[],
   scripts: LifecycleScript[],
@@ -132,8 +135,8 @@ async function runOwnScripts({ run, folder }: SetupPart, context: StepContext): 
   const { variables, words } = splitCommand(run);
   const [manager = ""] = words;
   const commands = scripts.map(({ folder: own, name, nodeEnv }) => {
-    const place = posix.relative(folder, own);
-    const option = place ? [`${FOLDER_OPTION[manager]}=${join(context.root, own)}`] : [];
+    const path = posix.relative(folder, own);
+    const option = path ? [`${FOLDER_OPTION[manager]}=${join(context.root, own)}`] : [];
     const args = manager === "bun" ? ["run", ...option, name] : [...option, "run", name];
     return `${nodeEnv && `NODE_ENV=${quote([nodeEnv])} `}${variables}${quote([manager, ...args])}`;
   });

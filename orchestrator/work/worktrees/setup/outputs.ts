@@ -1,6 +1,6 @@
 import { constants, cpSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { isDiverted } from "../../../base/git/on-disk.js";
+import { isParentBlocked } from "../../../base/git/on-disk.js";
 import { ancestors, isWithin } from "../../../base/git/paths.js";
 import { remove } from "../remove.js";
 import { FOLDER, type Inventory, KEPT, stampOf } from "./inventory.js";
@@ -20,7 +20,7 @@ const MOST_SPARES = 2_000;
  * What each step of a slot's setup made, so that the slot can be taken back to how any step left it. All of it is
  * stored in `folder`, outside the worktree.
  */
-export class Outputs {
+export class StepOutputs {
   private steps: Output[] = [];
   /** Files that were once overwritten after their step, as a generated client is. Their step now leaves spare copies. */
   private readonly overwritten = new Set<string>();
@@ -60,25 +60,25 @@ export class Outputs {
    * if one of theirs is damaged. The output of later steps that are `reusable` is set aside, if it is intact.
    */
   rewind(disk: Inventory, count: number, reusable: number[], copied: Set<string>): { count: number; aside: number[] } {
-    let whole = count;
-    for (let at = this.firstDamaged(disk, whole, copied); at < whole; at = this.firstDamaged(disk, whole, copied))
-      whole = at;
-    const aside = reusable.filter((at) => at >= whole && this.isIntact(at, disk));
-    const wanted = [...this.steps.slice(0, whole), ...aside.map((at) => this.steps[at] as Output)];
+    let intact = count;
+    for (let at = this.firstDamaged(disk, intact, copied); at < intact; at = this.firstDamaged(disk, intact, copied))
+      intact = at;
+    const aside = reusable.filter((at) => at >= intact && this.isIntact(at, disk));
+    const wanted = [...this.steps.slice(0, intact), ...aside.map((at) => this.steps[at] as Output)];
     const removed = new Set(wanted.flatMap((step) => step.removed));
     const isWanted = (path: string): boolean => wanted.some(({ made }) => made.has(path)) || isWithin(path, copied);
     const kept = [...disk.keys()].filter((path) => disk.get(path) === KEPT);
     // A folder whose last tracked file has gone may still hold what a step made.
     const tops = wanted.flatMap(({ made }) => topmost(made));
     const spared = new Set([...kept, ...[...kept, ...copied, ...tops].flatMap(ancestors)]);
-    const strays = [...disk.keys()].filter(
-      (path) => !spared.has(path) && (!isWanted(path) || (removed.has(path) && !this.ownerOf(path, whole))),
+    const leftovers = [...disk.keys()].filter(
+      (path) => !spared.has(path) && (!isWanted(path) || (removed.has(path) && !this.ownerOf(path, intact))),
     );
-    for (const path of topmost(new Set(strays))) remove(join(this.root, path));
-    for (const path of strays) disk.delete(path);
+    for (const path of topmost(new Set(leftovers))) remove(join(this.root, path));
+    for (const path of leftovers) disk.delete(path);
     for (const at of aside.toReversed()) this.setAside(at, disk);
-    this.mend(disk, whole);
-    return { count: whole, aside };
+    this.restoreDamaged(disk, intact);
+    return { count: intact, aside };
   }
 
   /** Brings back what `rewind` set aside. */
@@ -95,31 +95,31 @@ export class Outputs {
 
   /** The first step that has lost a file which cannot be put back, or else `count`. */
   private firstDamaged(disk: Inventory, count: number, copied: Set<string>): number {
-    const lost = this.differences(disk, count).filter(([at, path]) => !this.canMend(at, path, disk));
+    const lost = this.differences(disk, count).filter(([at, path]) => !this.canRestore(at, path, disk));
     for (const [, path] of lost.length > MOST_SPARES ? [] : lost)
       if (!isWithin(path, copied)) this.overwritten.add(path);
     return lost[0]?.[0] ?? count;
   }
 
-  private canMend(at: number, path: string, disk: Inventory): boolean {
+  private canRestore(at: number, path: string, disk: Inventory): boolean {
     const stamp = this.steps[at]?.made.get(path);
     const isPossible = stamp === FOLDER ? !disk.has(path) : existsSync(join(this.pathOf(at, "spares"), path));
-    if (!isPossible || isDiverted(this.root, path)) return false;
+    if (!isPossible || isParentBlocked(this.root, path)) return false;
     // What is there, but not in the inventory, is tracked by now.
     return disk.has(path) || stampOf(join(this.root, path)) === undefined;
   }
 
-  private mend(disk: Inventory, count: number): void {
-    const mended = new Set<number>();
+  private restoreDamaged(disk: Inventory, count: number): void {
+    const restored = new Set<number>();
     for (const [at, path] of this.differences(disk, count)) {
       const { made } = this.steps[at] as Output;
       const target = join(this.root, path);
       if (made.get(path) === FOLDER) mkdirSync(target, { recursive: true });
       else copy(join(this.pathOf(at, "spares"), path), target);
       for (const inventory of [made, disk]) inventory.set(path, stampOf(target) as string);
-      mended.add(at);
+      restored.add(at);
     }
-    for (const at of mended) this.save(at);
+    for (const at of restored) this.save(at);
   }
 
   /** The paths that are not as the first `count` steps left them, each with the last step that wrote it. */

@@ -9,30 +9,30 @@ import type { SlotFiles } from "../slot-files.js";
 import type { SlotMemory } from "../slot-memory.js";
 import { digestOf } from "./changes.js";
 import { type Inventory, takeInventory, untrackedRoots } from "./inventory.js";
-import { findLinkBack } from "./links-to-checkout.js";
-import type { Output, Outputs } from "./outputs.js";
+import { findLinkToCheckout } from "./links-to-checkout.js";
+import type { Output, StepOutputs } from "./outputs.js";
 import { suggestInputs } from "./slow-step.js";
 import { resultOf, type Step, type StepContext, type StepResult } from "./step.js";
 
-export interface SetupPlace {
+export interface SetupSlot {
   slotConfig: SlotConfig;
   memory: SlotMemory;
   files: SlotFiles;
-  outputs: Outputs;
-  /** Stores the steps that hold for the tree. */
+  outputs: StepOutputs;
+  /** Stores the steps whose results are valid for the tree. */
   remember(steps: StepRecord[]): void;
   run(command: string, options?: CommandOptions): Promise<GateFailure | undefined>;
 }
 
 /** An earlier run of a step, and whether the tree has changed in a way that it could notice. */
-export interface Earlier {
+export interface EarlierStep {
   record: StepRecord;
-  holds: boolean;
+  isValid: boolean;
 }
 
-/** One pass over a slot's steps, which runs those that no longer hold. */
+/** One pass over a slot's steps, which runs those whose results are no longer valid. */
 export class SetupRun {
-  /** The steps that hold for the tree, so far. */
+  /** The steps whose results are valid for the tree, so far. */
   readonly done: StepRecord[] = [];
   /** Whether any command ran, or any step's files were moved. */
   hasActed = false;
@@ -40,17 +40,17 @@ export class SetupRun {
   private readonly copied: Set<string>;
 
   constructor(
-    private readonly place: SetupPlace,
+    private readonly slot: SetupSlot,
     private readonly tree: string,
     private readonly signal: AbortSignal | undefined,
   ) {
-    this.copied = new Set(place.memory.record.copied);
+    this.copied = new Set(slot.memory.record.copied);
   }
 
-  async through(steps: Step[], earlier: Earlier[]): Promise<GateFailure | undefined> {
-    const { outputs, files } = this.place;
-    const reusable = earlier.flatMap(({ holds }, at) => (holds ? at : []));
-    const firstStale = earlier.findIndex(({ holds }) => !holds);
+  async runSteps(steps: Step[], earlier: EarlierStep[]): Promise<GateFailure | undefined> {
+    const { outputs, files } = this.slot;
+    const reusable = earlier.flatMap(({ isValid }, at) => (isValid ? at : []));
+    const firstStale = earlier.findIndex(({ isValid }) => !isValid);
     this.disk = await this.takeInventory();
     const { count, aside } = outputs.rewind(
       this.disk,
@@ -66,7 +66,7 @@ export class SetupRun {
     let isSameSoFar = true;
     for (const [at, step] of [...steps.entries()].slice(count)) {
       // A kill or a stop from here on loses only this step and those after it.
-      this.place.remember(this.done);
+      this.slot.remember(this.done);
       const before = earlier[at]?.record;
       if (before && isSameSoFar && aside.includes(at)) {
         outputs.putBack(at, this.disk);
@@ -78,9 +78,9 @@ export class SetupRun {
       if (outcome.ending === "again") {
         await files.restore(this.tree);
         const kept = this.done.slice(0, at + 1 - outcome.steps);
-        return this.through(
+        return this.runSteps(
           steps,
-          kept.map((record) => ({ record, holds: true })),
+          kept.map((record) => ({ record, isValid: true })),
         );
       }
       if (outcome.ending === "failed") return { ...outcome.failure, command: step.command, isSetup: true };
@@ -90,7 +90,7 @@ export class SetupRun {
   }
 
   private async perform(step: Step, at: number, hasFollowers: boolean): Promise<StepResult> {
-    const { slotConfig, files, outputs } = this.place;
+    const { slotConfig, files, outputs } = this.slot;
     let [hasRun, tookMs] = [false, 0];
     let output: Output | undefined;
     const finish = async (): Promise<Output> => {
@@ -107,7 +107,7 @@ export class SetupRun {
       run: async (command, folder) => {
         const startedAt = Date.now();
         hasRun = true;
-        const failure = await this.place.run(command, { folder, signal: this.signal });
+        const failure = await this.slot.run(command, { folder, signal: this.signal });
         tookMs += Date.now() - startedAt;
         return failure;
       },
@@ -118,8 +118,8 @@ export class SetupRun {
     const result = await step.perform(context);
     if (result.ending !== "passed") return result;
 
-    const linkBack = await findLinkBack(slotConfig.repo, this.tree, files.path, await context.made());
-    if (linkBack) return resultOf({ command: step.command, output: linkBack });
+    const linkToCheckout = await findLinkToCheckout(slotConfig.repo, this.tree, files.path, await context.made());
+    if (linkToCheckout) return resultOf({ command: step.command, output: linkToCheckout });
     const paths = hasRun ? await editedPaths(files) : [];
     const { inputs, scripts } = result;
     this.done.push({
@@ -134,7 +134,7 @@ export class SetupRun {
   }
 
   private async takeInventory(): Promise<Inventory> {
-    const { files, slotConfig, memory } = this.place;
+    const { files, slotConfig, memory } = this.slot;
     const roots = await untrackedRoots(files);
     const { named } = sortCaches(files.path, roots, slotConfig.settings.keep);
     const kept = [...named, ...memory.record.caches.filter((path) => existsSync(join(files.path, path)))];

@@ -5,7 +5,7 @@ import type { SlotConfig } from "../slot-config.js";
 const SLOW_MS = 10_000;
 const named = new WeakMap<SlotConfig, Set<string>>();
 
-/** Shows, once, how to spare a slow command that runs for each tree. */
+/** Suggests `inputs`, once, for a slow setup command that runs for each tree. */
 export function suggestInputs(slotConfig: SlotConfig, command: string, tookMs: number): void {
   const commands = named.get(slotConfig) ?? new Set();
   if (tookMs <= SLOW_MS || commands.has(command)) return;
