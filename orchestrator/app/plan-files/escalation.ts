@@ -3,40 +3,66 @@ import { isDeepStrictEqual } from "node:util";
 import { isRecord } from "../../../briefs/common/is-record.js";
 import { UserError } from "../../../briefs/common/user-error.js";
 import { locatePlan, readPlan } from "../../../briefs/read-plan.js";
-import type { SettingsLayer } from "../../../briefs/settings/settings-schema.js";
+import type { SettingsLayer } from "../../../briefs/settings/settings-layer.js";
+import { settingKeys } from "../../../briefs/settings/settings-schema.js";
 import { withNotifyDigested } from "../../base/settings/notify-digest.js";
 
-/** The settings that widen what an agent may do, or choose a program to run as one. */
-const LIFTING = ["permissions", "runners", "allow", "passEnv", "reserved", "copy", "notify"] as const;
+/** What an agent may set. Add no setting that widens what agents can do, or that chooses a program to run as one. */
+const OPEN_TO_AGENTS = new Set<string>([
+  "runner",
+  "reviewer",
+  "fallback",
+  "rigor",
+  "verify",
+  "setup",
+  "teardown",
+  "keep",
+  "regenerate",
+  "deliver",
+  "base",
+  "branch",
+  "jobs",
+  "gateJobs",
+  "attempts",
+  "timeout",
+  "idle",
+  "budget",
+  "until",
+  "repos",
+  "team",
+] satisfies (keyof SettingsLayer)[]);
 
-/** Refuses options, or a plan, that set one of them to anything but what a person has started the run with. */
+/** A key that is no setting at all is left to the schema, whose error suggests the right spelling. */
+const PERSON_ONLY = Object.keys(settingKeys).filter((key) => !OPEN_TO_AGENTS.has(key));
+
+/** Refuses options, or a plan, that give any other setting a value that a person has not started the run with. */
 export async function refuseEscalation(
   plan: string | undefined,
   given: SettingsLayer = {},
   accepted: SettingsLayer = {},
 ): Promise<void> {
   const planned = plan !== undefined && existsSync(locatePlan(plan).file) ? (await readPlan(plan)).settings : {};
-  const lifted = [given, planned]
+  const refused = [given, planned]
     // A run stores its `notify` as a digest, though format 1 has the command itself.
-    .map((layer) => liftedIn(layer.notify === accepted.notify ? layer : withNotifyDigested(layer), accepted))
+    .map((layer) => refusedKeyIn(layer.notify === accepted.notify ? layer : withNotifyDigested(layer), accepted))
     .find(Boolean);
-  if (!lifted) return;
+  if (!refused) return;
   throw new UserError({
     code: "person-only",
-    problem: `Only a person can set "${lifted}".`,
+    problem: `Only a person can set "${refused}".`,
     fix: "Take it out. The user can put it in autobuild.yaml, or start the run with `autobuild run` in a terminal.",
   });
 }
 
 /** An entry under `repos` has settings of its own, and they count too. */
-function liftedIn(asked: unknown, accepted: unknown): string | undefined {
-  const [wanted, allowed] = [fieldsOf(asked), fieldsOf(accepted)];
-  const isLifted = (key: string): boolean =>
-    wanted[key] !== undefined && wanted[key] !== "confined" && !isDeepStrictEqual(wanted[key], allowed[key]);
+function refusedKeyIn(asked: unknown, accepted: unknown): string | undefined {
+  const [wanted, known] = [fieldsOf(asked), fieldsOf(accepted)];
+  const isChanged = (key: string): boolean => wanted[key] !== undefined && !isDeepStrictEqual(wanted[key], known[key]);
+  const onlyConfines = (key: string): boolean => key === "permissions" && wanted[key] === "confined";
   const inRepos = Object.entries(fieldsOf(wanted.repos)).map(([name, own]) =>
-    liftedIn(own, fieldsOf(allowed.repos)[name]),
+    refusedKeyIn(own, fieldsOf(known.repos)[name]),
   );
-  return LIFTING.find(isLifted) ?? inRepos.find(Boolean);
+  return PERSON_ONLY.find((key) => isChanged(key) && !onlyConfines(key)) ?? inRepos.find(Boolean);
 }
 
 function fieldsOf(value: unknown): Record<string, unknown> {
