@@ -1,45 +1,42 @@
-// Biome keeps imports from pointing up a layer. This finds what it cannot: a ring between the folders of one layer.
+// Biome keeps imports from pointing up a layer. This finds what it cannot: a folder that is part of a ring of imports.
+// It compares the entries of one folder, at every depth. A ring of files alone is allowed.
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 const ROOTS = ["briefs", "machines", "runners", "orchestrator"];
-const IMPORT = /\b(?:from |import\(?) ?"(\.[^"?]+)/g;
-const withoutExtension = (path) => path.replace(/\.(js|tsx?)$/, "");
+const RELATIVE_IMPORT = /\b(?:from |import ?\(?\s*)"(\.[^"?]+)/g;
 
-/** For each file or folder, those beside it that it imports from, each with one import as the example. */
-const edges = new Map();
-for (const root of ROOTS) {
-  for (const file of readdirSync(root, { recursive: true }).map((path) => join(root, path))) {
-    if (!/\.tsx?$/.test(file)) continue;
-    for (const [, specifier] of readFileSync(file, "utf8").matchAll(IMPORT))
-      addEdge(file, join(dirname(file), specifier));
-  }
+/** For each file or folder, those beside it that it imports from, each with one import as an example. */
+const importsOf = new Map();
+
+function addImport(importer, imported) {
+  const paths = [importer, imported].map((path) => path.replace(/\.(js|tsx?)$/, "").split("/"));
+  const depth = paths[0].findIndex((name, at) => name !== paths[1][at]) + 1;
+  // Each side is named by its entry in the deepest folder that holds both. A folder's name ends in a slash.
+  const [from, to] = paths.map((parts) => parts.slice(0, depth).join("/") + (depth < parts.length ? "/" : ""));
+  if (!importsOf.has(from)) importsOf.set(from, new Map());
+  importsOf.get(from).set(to, `${importer} imports ${imported}`);
 }
 
-function addEdge(importer, imported) {
-  const [from, to] = [importer, imported].map((path) => path.split("/"));
-  const depth = from.findIndex((name, at) => name !== to[at]) + 1;
-  const [source, target] = [from, to].map((parts) =>
-    depth < parts.length ? `${parts.slice(0, depth).join("/")}/` : withoutExtension(parts.join("/")),
-  );
-  // The library's entry point stands on top of the layers, and the clients reach it from within them.
-  if (source !== "orchestrator/index")
-    edges.set(source, (edges.get(source) ?? new Map()).set(target, `${importer} imports ${imported}`));
-}
-
-/** The imports of a shortest way from a folder back to itself. */
-function ringThrough(start) {
-  const ways = new Map([[start, []]]);
-  for (const [node, way] of ways) {
-    for (const [next, example] of edges.get(node) ?? []) {
-      if (next === start) return [...way, example];
-      if (!ways.has(next)) ways.set(next, [...way, example]);
+/** The imports along a shortest way from a folder back to itself, if there is one. */
+function ringThrough(folder) {
+  const ways = new Map([[folder, []]]);
+  for (const [from, way] of ways) {
+    for (const [to, example] of importsOf.get(from) ?? []) {
+      if (to === folder) return [...way, example];
+      if (!ways.has(to)) ways.set(to, [...way, example]);
     }
   }
   return undefined;
 }
 
-for (const folder of [...edges.keys()].filter((node) => node.endsWith("/"))) {
+const files = ROOTS.flatMap((root) => readdirSync(root, { recursive: true }).map((path) => join(root, path)));
+for (const file of files.filter((path) => /\.tsx?$/.test(path))) {
+  for (const [, specifier] of readFileSync(file, "utf8").matchAll(RELATIVE_IMPORT))
+    addImport(file, join(dirname(file), specifier));
+}
+
+for (const folder of [...importsOf.keys()].filter((name) => name.endsWith("/"))) {
   const ring = ringThrough(folder);
   if (!ring) continue;
   console.error(`${folder} is part of a ring of imports:\n  ${ring.join("\n  ")}`);
