@@ -3,6 +3,8 @@
 import { tmpdir } from "node:os";
 import PQueue from "p-queue";
 import { together } from "../../briefs/common/together.js";
+import type { DeliveryMode, Settings } from "../../briefs/settings/settings.js";
+import { modeOf } from "../base/delivery-modes.js";
 import { findCopies } from "../base/git/ignored-files.js";
 import type { Repository } from "../base/git/repository.js";
 import { remoteOf } from "../base/ledger/delivery-state.js";
@@ -23,7 +25,7 @@ import type { Hosts, Sharing, Tracker, Watcher } from "../engine/ports.js";
 import { RunningSteps } from "../engine/running-steps.js";
 import { Tip } from "../engine/tip.js";
 import { Tripwire } from "../engine/tripwire.js";
-import { hasPullRequest } from "../features/delivery/deliver.js";
+import type { Destination } from "../features/delivery/destination.js";
 import { owesLastCheck } from "../features/delivery/last-check.js";
 import { runDelivery } from "../features/delivery/run-delivery.js";
 import { lookAtOtherRuns } from "../features/watchers/other-runs.js";
@@ -103,7 +105,27 @@ export async function composeRun(
   );
   const steps = new RunningSteps(signal);
   const sharing = await chooseSharing(repos[0] as RepoContext, steps);
-  return { run: state, repos, limits, secrets, steps, sharing, delivery: runDelivery(repos) };
+  return { run: state, repos, limits, secrets, steps, sharing, delivery: runDelivery(repos, chooseDestination) };
+}
+
+const DESTINATIONS: Record<DeliveryMode, () => Promise<Destination>> = {
+  files: async () => (await import("../features/delivery/destinations/files.js")).filesDestination,
+  commit: async () => (await import("../features/delivery/destinations/commit.js")).commitDestination,
+  branch: async () => (await import("../features/delivery/destinations/branch.js")).branchDestination,
+  pr: async () =>
+    (await import("../features/delivery/destinations/pr.js")).prDestination({
+      check: async (repo, settings) =>
+        (await import("../features/hosts/github/preflight.js")).checkPullRequests(repo, settings),
+      publish: async (place, signal) => (await import("../features/hosts/github/publish.js")).publish([place], signal),
+    }),
+};
+
+/** A run's mode can change while it runs, so callers ask again each time. */
+export async function chooseDestination({ deliver, team }: Pick<Settings, "deliver" | "team">): Promise<Destination> {
+  const destination = await DESTINATIONS[deliver]();
+  return team
+    ? (await import("../features/delivery/destinations/team-branch.js")).teamBranchDestination(destination)
+    : destination;
 }
 
 async function chooseSharing(home: RepoContext, steps: RunningSteps): Promise<Sharing> {
@@ -124,7 +146,7 @@ export async function chooseWatchers(context: RunContext, reload: Intent["reload
     isDue: ({ isBusy }) => Boolean(run.record.isIdle) && !isBusy && owesLastCheck(repos),
     look: (signal) => delivery.checkDelivered(signal),
   });
-  if (hasPullRequest(repos) || run.record.source.kind === "tracker")
+  if (repos.some((place) => modeOf(place.run.settings).pushes) || run.record.source.kind === "tracker")
     watchers.push(new (await import("../features/hosts/github/watch.js")).GitHubWatch(context, reload));
   return watchers;
 }

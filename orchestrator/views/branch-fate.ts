@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { listSome } from "../../briefs/common/text.js";
+import { hasLocalBranch, modeOf } from "../base/delivery-modes.js";
 import { branchName } from "../base/git/refs.js";
 import type { Repository } from "../base/git/repository.js";
 import { targetRef } from "../base/ledger/delivery-state.js";
@@ -25,7 +26,13 @@ export async function lookAtBranches(
   for (const [name, place] of placesOf(stored)) {
     const { deliver: mode } = place.settings;
     const last = place.delivered[mode];
-    if (!last || mode === "files" || place.held || (name !== undefined && !existsSync(place.checkout))) continue;
+    if (
+      !last ||
+      !modeOf(place.settings).makesCommits ||
+      place.held ||
+      (name !== undefined && !existsSync(place.checkout))
+    )
+      continue;
     const lost = await lostWork(
       name === undefined ? home : await home.neighbour(place.checkout),
       ledger.in(name),
@@ -45,11 +52,11 @@ export async function lookAtBranches(
   return { record, fate: await branchFateOf(home, stored) };
 }
 
-/** It costs one call of git, or two. */
+/** Whether the run's local branch has been merged or deleted. It costs one call of git, or two. */
 async function branchFateOf(repo: Repository, record: RunRecord): Promise<BranchFate | undefined> {
-  const last = record.delivered.branch?.commit;
-  if (record.settings.deliver !== "branch" || record.settings.team || !last) return undefined;
-  const ref = targetRef(record, "branch");
+  const last = record.delivered[record.settings.deliver]?.commit;
+  if (!hasLocalBranch(record.settings) || !last) return undefined;
+  const ref = targetRef(record);
   const { exitCode } = await repo.git(["merge-base", "--is-ancestor", ref, "HEAD"], { allow: [1, 128] });
   if (exitCode !== 128) return exitCode === 0 ? "merged" : "open";
   // It is HEAD that is missing, on a branch with no commit yet.

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { modeOf } from "../base/delivery-modes.js";
 import { branchName } from "../base/git/refs.js";
 import { targetRef } from "../base/ledger/delivery-state.js";
 import { placesOf } from "../base/ledger/places.js";
@@ -13,9 +14,5 @@ export function destinationOf(record: RunRecord): string {
 }
 
 function destinationIn(record: RunRecord): string {
-  const { deliver: mode, team } = record.settings;
-  if (mode === "files") return "your working files, uncommitted";
-  const branch = branchName(targetRef(record, mode));
-  if (mode === "pr") return `a pull request from ${branch}`;
-  return mode === "commit" ? `commits on ${branch}` : `the branch ${branch}${team ? `, on ${team.remote}` : ""}`;
+  return modeOf(record.settings).describe(branchName(targetRef(record)), record.settings.team?.remote);
 }

@@ -1,4 +1,5 @@
 import type { GateFailure } from "../../briefs/roles/setbacks.js";
+import { modeOf } from "../base/delivery-modes.js";
 import { placesOf } from "../base/ledger/places.js";
 import type { RunRecord } from "../base/ledger/records.js";
 
@@ -7,7 +8,7 @@ export type LastCheck = "passed" | "unchecked" | GateFailure | null;
 /** What the gates made of the delivered files with the user's own edits: the worst of the run's repositories. */
 export function lastCheckOf(record: RunRecord): LastCheck {
   const checks = placesOf(record).flatMap(([, { settings, withUserEdits }]): Exclude<LastCheck, null>[] =>
-    settings.deliver === "files" && withUserEdits ? [withUserEdits.gates ?? "unchecked"] : [],
+    !modeOf(settings).makesCommits && withUserEdits ? [withUserEdits.gates ?? "unchecked"] : [],
   );
   return checks.find(isRed) ?? checks.find((check) => check === "unchecked") ?? checks[0] ?? null;
 }

@@ -4,7 +4,6 @@ import type { Settings } from "../../../briefs/settings/settings.js";
 import type { Repository } from "../../base/git/repository.js";
 import type { Origin, Place } from "../../base/ledger/records.js";
 import { continueBranch, type Naming, withBaseAndBranch } from "../../features/delivery/commits/choose-branch.js";
-import { checkDestination } from "../../features/delivery/commits/commit-config.js";
 import { refuseInstalledCheckout } from "./installed-checkout.js";
 import { findOrigin } from "./origin.js";
 
@@ -32,4 +31,9 @@ export async function openPlace(
   const fresh = { origin: found, settings };
   const start = !known && beginning.plan ? await continueBranch(repo, fresh, beginning.plan) : fresh;
   return { checkout: repo.root, ...start, tip: start.origin.baseline, landings: 0, delivered: {} };
+}
+
+async function checkDestination(repo: Repository, settings: Settings): Promise<void> {
+  const { chooseDestination } = await import("../compose.js");
+  await (await chooseDestination(settings)).check?.(repo, settings);
 }

@@ -1,6 +1,7 @@
 import { together } from "../../../briefs/common/together.js";
 import { UserError } from "../../../briefs/common/user-error.js";
 import type { Settings } from "../../../briefs/settings/settings.js";
+import { factsOf } from "../../base/delivery-modes.js";
 import { currentBranch, scanCheckout, snapshotCheckout, unfinishedOperation } from "../../base/git/checkout.js";
 import { branchName } from "../../base/git/refs.js";
 import type { Repository } from "../../base/git/repository.js";
@@ -11,7 +12,8 @@ export async function findOrigin(
   repo: Repository,
   { deliver, base }: Pick<Settings, "deliver" | "base">,
 ): Promise<Origin> {
-  const start = deliver === "branch" || deliver === "pr" ? (base ?? "HEAD") : "HEAD";
+  const { hasOwnBranch, makesCommits } = factsOf(deliver);
+  const start = hasOwnBranch ? (base ?? "HEAD") : "HEAD";
   const [commit, branch, unfinished] = await together([
     repo.resolve(`${start}^{commit}`),
     currentBranch(repo),
@@ -25,7 +27,7 @@ export async function findOrigin(
     });
   }
   const name = start === "HEAD" && branch ? branchName(branch) : start;
-  if (deliver === "files") return { commit, branch, name, ...(await includeUncommitted(repo, commit)) };
+  if (!makesCommits) return { commit, branch, name, ...(await includeUncommitted(repo, commit)) };
 
   if (!commit) throw noCommit(start, deliver);
   const { changed, untracked, staged } = await scanCheckout(repo);

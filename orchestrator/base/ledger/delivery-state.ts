@@ -1,14 +1,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { DeliveryMode, Settings } from "../../../briefs/settings/settings.js";
+import type { Settings } from "../../../briefs/settings/settings.js";
 import { factsOf, modeOf } from "../delivery-modes.js";
 import { branchName } from "../git/refs.js";
 import { placesOf } from "./places.js";
 import type { DeliveryProblem, RunRecord } from "./records.js";
 
-export type CommitMode = Exclude<DeliveryMode, "files">;
-
-/** Whether the user has everything that has landed, in the way that the run delivers. */
+/** Whether the user has everything that has landed, in the run's current delivery mode. */
 export function isDelivered({ delivered, landings, settings }: RunRecord): boolean {
   // A team's landings are pushed as they are made.
   if (settings.team) return true;

@@ -4,7 +4,8 @@ import { currentBranch, unfinishedOperation } from "../../base/git/checkout.js";
 import { branchName } from "../../base/git/refs.js";
 import type { Repository } from "../../base/git/repository.js";
 import type { DeliveryProblem, Origin } from "../../base/ledger/records.js";
-import type { FileChange } from "./files/deliver-files.js";
+import type { FileChange } from "./files/file-change.js";
+import type { Preview } from "./preview.js";
 
 /** Why nothing may be delivered into the checkout just now, whatever the change. */
 export async function checkoutObstacle(repo: Repository, origin: Origin): Promise<DeliveryProblem | undefined> {
@@ -32,4 +33,9 @@ export function collision(changes: FileChange[]): DeliveryProblem {
     files,
     fix: "Move or change those, then deliver again. For conflicts in text, --markers writes both sides into the file.",
   };
+}
+
+/** The preview of these changes to the checkout, which is held if one of them is a conflict. */
+export function previewOf(changes: FileChange[]): Preview {
+  return { changes, held: changes.some(({ action }) => action === "conflict") ? collision(changes) : undefined };
 }

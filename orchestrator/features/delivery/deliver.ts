@@ -2,39 +2,26 @@ import { firstLine } from "../../../briefs/common/text.js";
 import { GitError } from "../../base/git/run-git.js";
 import { isDelivered } from "../../base/ledger/delivery-state.js";
 import type { DeliveryProblem } from "../../base/ledger/records.js";
-import { noticeLostWork } from "../../base/lost-work.js";
 import type { RepoContext } from "../../engine/context.js";
 import { withCheckoutLock } from "./checkout-lock.js";
-import { deliverCommits } from "./commits/deliver-commits.js";
-import { followLocally, pushCommits } from "./commits/push-commits.js";
-import { intoFiles } from "./into-files.js";
-
-export interface DeliverOptions {
-  signal: AbortSignal;
-  markers?: boolean;
-}
+import type { ChooseDestination, DeliverOptions } from "./destination.js";
 
 /** Brings the user whatever has landed and is not delivered yet. The run's `held` then says why not, if not. */
-export async function deliver(repos: readonly RepoContext[], options: DeliverOptions): Promise<void> {
-  for (const place of repos) await deliverIn(place, options);
-  if (hasPullRequest(repos)) await (await import("../hosts/github/publish.js")).publish(repos, options.signal);
+export async function deliver(
+  repos: readonly RepoContext[],
+  choose: ChooseDestination,
+  options: DeliverOptions,
+): Promise<void> {
+  for (const place of repos) await deliverIn(place, choose, options);
+  for (const place of repos) await (await choose(place.run.settings)).publish?.(place, options.signal);
 }
 
-export function hasPullRequest(repos: readonly RepoContext[]): boolean {
-  return repos.some(({ run }) => run.settings.deliver === "pr");
-}
-
-async function deliverIn(place: RepoContext, options: DeliverOptions): Promise<void> {
+async function deliverIn(place: RepoContext, choose: ChooseDestination, options: DeliverOptions): Promise<void> {
   const { run } = place;
-  await noticeLostWork(place);
-  if (run.settings.team && run.record.landings > 0)
-    await withCheckoutLock(place, () => followLocally(place, run.record.tip), options.signal);
-  const attempt = async (): Promise<DeliveryProblem | undefined> => {
-    const mode = run.settings.deliver;
-    if (isDelivered(run.record)) return undefined;
-    if (mode === "pr") return pushCommits(place, options.signal);
-    return mode === "files" ? intoFiles(place, options.markers ?? false) : deliverCommits(place, mode, options.signal);
-  };
+  await (await choose(run.settings)).refresh?.(place, options.signal);
+  // While this waits for the lock, another delivery may do the work, or a person may change the mode.
+  const attempt = async (): Promise<DeliveryProblem | undefined> =>
+    isDelivered(run.record) ? undefined : (await choose(run.settings)).deliver(place, options);
   const held = isDelivered(run.record)
     ? undefined
     : await withCheckoutLock(place, attempt, options.signal).catch(heldByGit);

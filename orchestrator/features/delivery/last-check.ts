@@ -1,3 +1,4 @@
+import { modeOf } from "../../base/delivery-modes.js";
 import { snapshotCheckout } from "../../base/git/checkout.js";
 import { filesBase, isDelivered, stillMarked } from "../../base/ledger/delivery-state.js";
 import type { RepoContext } from "../../engine/context.js";
@@ -40,5 +41,5 @@ export function owesLastCheck(all: readonly RepoContext[]): boolean {
 }
 
 function canBeChecked({ run: { record } }: RepoContext): boolean {
-  return record.settings.deliver === "files" && isDelivered(record) && stillMarked(record).length === 0;
+  return !modeOf(record.settings).makesCommits && isDelivered(record) && stillMarked(record).length === 0;
 }

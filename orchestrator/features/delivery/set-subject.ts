@@ -1,6 +1,7 @@
 import { type Advice, advice, command } from "../../../briefs/common/advice.js";
 import { UserError } from "../../../briefs/common/user-error.js";
 import { isSettled } from "../../../machines/line.js";
+import { modeOf } from "../../base/delivery-modes.js";
 import { lostWork } from "../../base/lost-work.js";
 import { type RepoContext, repoOf } from "../../engine/context.js";
 import { commitKey } from "./commits/message.js";
@@ -25,7 +26,7 @@ export async function setSubject(
 
 async function nextCommitOf({ run, repo }: RepoContext, line: string): Promise<string> {
   const { delivered, settings, landings } = run.record;
-  if (settings.deliver === "files")
+  if (!modeOf(settings).makesCommits)
     throw refused(
       "Files are delivered without a commit.",
       advice`Name a way that commits, such as: ${command("deliver", "commit", "--subject", "TEXT")}`,

@@ -1,7 +1,7 @@
 import { lineKey } from "../../../briefs/plans/fronts.js";
 import type { RepoContext } from "../../engine/context.js";
 import { withCheckoutLock } from "../delivery/checkout-lock.js";
-import { followLocally } from "../delivery/commits/push-commits.js";
+import { followLocally } from "../delivery/commits/move-branch.js";
 import { keysInTip } from "./keys-in-tip.js";
 
 /** Marks the lines that the branch has already as merged, so that a fresh clone pays for nothing twice. */

@@ -22,9 +22,9 @@ export async function pushLanding(
   const landings: Landing[] = [];
   for (const landing of move.landings) {
     const parent = landings.at(-1)?.commit ?? move.base;
-    const commit = await replay(place, parent, [landing], signal);
-    if (typeof commit !== "string") return commit;
-    landings.push({ ...landing, parent, commit });
+    const made = await replay(place, parent, [landing], signal);
+    if (made.status === "held") return made.problem;
+    landings.push({ ...landing, parent, commit: made.commit });
   }
   const head = landings.at(-1)?.commit ?? move.base;
   const leak = await scanOutgoing(place, head);

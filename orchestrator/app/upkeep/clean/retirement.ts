@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { listSome } from "../../../../briefs/common/text.js";
 import { together } from "../../../../briefs/common/together.js";
 import { isSettled } from "../../../../machines/line.js";
+import { modeOf } from "../../../base/delivery-modes.js";
 import { refsOf } from "../../../base/git/refs.js";
 import type { Repository } from "../../../base/git/repository.js";
 import { headRef, isAllDelivered } from "../../../base/ledger/delivery-state.js";
@@ -54,7 +55,7 @@ export async function holdOnRun(
     (other) => isSamePlan(other.source, source) && other.checkout === checkout && other.front === front,
   );
   // The base has a front's commits by now, and their trailers say what is done.
-  const isOnRecord = front !== undefined && record.settings.deliver !== "files";
+  const isOnRecord = front !== undefined && modeOf(record.settings).makesCommits;
   if (ofItsPlan[0]?.id === id && !isOnRecord)
     return { why: "without it, its plan might be built anew", yieldsTo: "name" };
   if (record.landings > 0 && ledger.latest(checkout) === id)
@@ -74,11 +75,10 @@ async function hasIgnoredWork(repo: Repository, run: string, lines: string[]): P
 /** Judged by the lines' trailers, so that a squash or a rebase counts too. */
 async function hasReachedBase(repo: Repository, place: RunRecord): Promise<boolean> {
   const { deliver } = place.settings;
-  if ((deliver !== "branch" && deliver !== "pr") || place.landings === 0) return true;
+  if (!modeOf(place.settings).hasOwnBranch || place.landings === 0) return true;
   const base = await repo.resolve(`${place.origin.name}^{commit}`);
   const head =
-    (await repo.resolve(headRef(place, deliver))) ??
-    (await repo.resolve(place.delivered[deliver]?.commit ?? place.tip));
+    (await repo.resolve(headRef(place))) ?? (await repo.resolve(place.delivered[deliver]?.commit ?? place.tip));
   if (!base || !head) return false;
   const [missing, present] = await together([keysIn(repo, [head, `^${base}`]), keysIn(repo, [base])]);
   return [...missing].every((key) => present.has(key));

@@ -5,6 +5,7 @@ import { UserError } from "../../../../briefs/common/user-error.js";
 import { lineKey } from "../../../../briefs/plans/fronts.js";
 import type { Plan } from "../../../../briefs/plans/plan.js";
 import type { Settings } from "../../../../briefs/settings/settings.js";
+import { hasLocalBranch, isPushed, modeOf } from "../../../base/delivery-modes.js";
 import type { Repository } from "../../../base/git/repository.js";
 import { remoteOf } from "../../../base/ledger/delivery-state.js";
 import type { Place } from "../../../base/ledger/records.js";
@@ -15,7 +16,7 @@ import { Branches } from "./branch-name.js";
 import { pastMergedBranch } from "./merged-branch.js";
 
 const RUN_BRANCH = /(?:^|\/)autobuild[/-]([a-z0-9-]+-[0-9a-f]{4})$/;
-/** Each one that is looked at costs a `git log`. */
+/** Each branch of an unknown run that is looked at costs a `git log`. */
 const MOST_BRANCHES = 50;
 
 type Start = Pick<Place, "origin" | "settings">;
@@ -26,31 +27,30 @@ export interface Naming {
   front?: string | undefined;
 }
 
-/** With `pr`, a team or a front, every clone must arrive at the same base and branch without being told. */
+/** Fills in `base` and `branch`. With `pr`, a team or a front, every clone must arrive at the same ones without being told. */
 export async function withBaseAndBranch(
   repo: Repository,
   settings: Settings,
   naming: Naming,
   earlier: Settings | undefined,
 ): Promise<Settings> {
-  const isPushed = settings.deliver === "pr" || settings.team !== undefined;
-  if (settings.team && settings.deliver !== "branch" && settings.deliver !== "pr") {
+  if (settings.team && !modeOf(settings).hasOwnBranch) {
     throw new UserError({
       code: "team-delivery",
       problem: `A team shares a branch, so "deliver: ${settings.deliver}" does not go with "team".`,
       fix: "Use branch or pr.",
     });
   }
-  if (!isPushed && !(naming.front && settings.deliver === "branch")) {
+  if (!isPushed(settings) && !(naming.front && hasLocalBranch(settings))) {
     // A run keeps the branch that it took over from an earlier one, or was given in place of its own.
     const kept = earlier?.branch && RUN_BRANCH.test(earlier.branch) ? earlier.branch : undefined;
     const named = settings.branch ?? kept;
-    const branch = settings.deliver === "branch" ? usableBranch(await Branches.read(repo), named) : named;
+    const branch = hasLocalBranch(settings) ? usableBranch(await Branches.read(repo), named) : named;
     return { ...settings, ...(branch && { branch }) };
   }
   const remote = new Remote(repo, remoteOf(settings));
   const hasRemote = await remote.exists();
-  if (isPushed && !hasRemote) {
+  if (isPushed(settings) && !hasRemote) {
     const fix = `Add it: git remote add ${remote.name} URL`;
     throw new UserError({
       code: "no-remote",
@@ -64,7 +64,7 @@ export async function withBaseAndBranch(
   const branch = isChecked
     ? named
     : usableBranch(
-        await Branches.read(repo, isPushed ? remote : undefined, { isTeam: settings.team !== undefined }),
+        await Branches.read(repo, isPushed(settings) ? remote : undefined, { isTeam: settings.team !== undefined }),
         named,
         derivedBranch(repo.root, naming),
       );
@@ -73,17 +73,17 @@ export async function withBaseAndBranch(
   return { ...settings, ...(base && { base }), ...(branch && { branch }) };
 }
 
-/** A name that a person gave must be one that git can make, and ours gives way. Unset stands for `autobuild/RUN`. */
+/** A name that a person gave is refused if git cannot make it; one that we chose is changed to fit. Unset stands for `autobuild/RUN`. */
 function usableBranch(branches: Branches, named: string | undefined, derived?: string): string | undefined {
   if (named) return branches.checked(named);
   if (derived) return branches.fit(derived);
-  // The run has no id yet. This name is in the way of the same branches as its own would be.
+  // The run has no id yet. This stand-in clashes with the same branches as its real name would.
   const standIn = `autobuild/run-${randomBytes(2).toString("hex")}`;
   const fitted = branches.fit(standIn);
   return fitted === standIn ? undefined : fitted;
 }
 
-/** A branch that a file names is for the whole plan, and each front needs its own. */
+/** Each front needs its own branch, so its name is added to the one that a settings file gives the whole plan. */
 export function withFrontBranch(settings: Settings, front: string | undefined): Settings {
   return front && settings.branch ? { ...settings, branch: `${settings.branch}-${front}` } : settings;
 }
@@ -94,16 +94,15 @@ export function withFrontBranch(settings: Settings, front: string | undefined): 
  */
 export async function continueBranch(repo: Repository, start: Start, plan: Plan): Promise<Start> {
   const { origin, settings } = start;
-  const { deliver, team } = settings;
-  if (deliver !== "branch" && deliver !== "pr") return start;
+  if (!modeOf(settings).hasOwnBranch) return start;
   const wanted = plan.lines.map((spec) => lineKey(plan.goal, spec));
-  for (const branch of settings.branch ? [settings.branch] : await branchesOfLostRuns(repo, start)) {
+  for (const branch of settings.branch ? [settings.branch] : await branchesOfUnknownRuns(repo, start)) {
     const head = await headOf(repo, settings, branch);
     if (!head) continue;
     const keys = await keysIn(repo, [head, `^${origin.baseline}`]);
     const found = wanted.filter((key) => keys.has(key));
-    const isOurs = found.length > 0 || team !== undefined;
-    if (!settings.branch && !(isOurs && (await carriesOn(repo, head, origin.baseline, found)))) continue;
+    const isOurs = found.length > 0 || settings.team !== undefined;
+    if (!settings.branch && !(isOurs && (await canContinue(repo, head, origin.baseline, found)))) continue;
     const commit = (await pastMergedBranch(repo, head, origin)) ?? (isOurs ? head : origin.baseline);
     const continues = commit === head && head !== origin.baseline ? branch : undefined;
     return { origin: { ...origin, commit, baseline: commit, continues }, settings: { ...settings, branch } };
@@ -114,12 +113,12 @@ export async function continueBranch(repo: Repository, start: Start, plan: Plan)
 /** For a branch that is not pushed as it goes, the local one counts, unless the remote's is further on. */
 async function headOf(repo: Repository, settings: Settings, branch: string): Promise<string | undefined> {
   const pushed = await repo.resolve(`refs/remotes/${remoteOf(settings)}/${branch}`);
-  const local = settings.deliver === "pr" || settings.team ? undefined : await repo.resolve(`refs/heads/${branch}`);
+  const local = isPushed(settings) ? undefined : await repo.resolve(`refs/heads/${branch}`);
   return pushed && (!local || (await repo.isAncestor(local, pushed))) ? pushed : local;
 }
 
 /** The unmerged branches that are named after a run which this repository has no record of, latest first. */
-async function branchesOfLostRuns(repo: Repository, { origin, settings }: Start): Promise<string[]> {
+async function branchesOfUnknownRuns(repo: Repository, { origin, settings }: Start): Promise<string[]> {
   const { stdout } = await repo.git([
     "for-each-ref",
     "--sort=-committerdate",
@@ -134,7 +133,7 @@ async function branchesOfLostRuns(repo: Repository, { origin, settings }: Start)
 }
 
 /** Nobody named this branch, so it must have begun on this base, and must not have reached it by a squash or a rebase. */
-async function carriesOn(repo: Repository, head: string, base: string, keys: string[]): Promise<boolean> {
+async function canContinue(repo: Repository, head: string, base: string, keys: string[]): Promise<boolean> {
   const { stdout } = await repo.git(["rev-list", "--first-parent", head, `^${base}`, "--"]);
   const first = stdout.trim().split("\n").at(-1);
   if (!first || !(await isDeliveredCommit(repo, first))) return false;

@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
 import { together } from "../../../../briefs/common/together.js";
 import { UserError } from "../../../../briefs/common/user-error.js";
-import type { Settings } from "../../../../briefs/settings/settings.js";
 import type { Repository } from "../../../base/git/repository.js";
 import { commitlintRules } from "./commitlint.js";
 import { type MessageStyle, messageStyle } from "./subject.js";
@@ -25,13 +24,6 @@ export function commitConfigOf(repo: Repository): Promise<CommitConfig> {
   const commitConfig = known.get(repo) ?? readCommitConfig(repo);
   known.set(repo, commitConfig);
   return commitConfig;
-}
-
-/** Refuses, before any work is paid for, a delivery that could never be made. */
-export async function checkDestination(repo: Repository, settings: Settings): Promise<void> {
-  if (settings.deliver !== "files") await commitConfigOf(repo);
-  if (settings.deliver === "pr")
-    await (await import("../../hosts/github/preflight.js")).checkPullRequests(repo, settings);
 }
 
 async function readCommitConfig(repo: Repository): Promise<CommitConfig> {

@@ -27,8 +27,8 @@ export async function commitDeliveredFiles({ run, repo }: RepoContext, move: Mov
   };
   if (!(await isOnDisk(to))) {
     const base = await filesTarget(repo, from, run.ledger.landings().slice(covered, files.landings));
-    if (typeof base !== "string" || base === from || !(await isOnDisk(base))) return false;
-    if ((await deliverFiles(repo, { base, target: to, drivers, journal })).status === "held") return false;
+    if (base.status === "held" || base.commit === from || !(await isOnDisk(base.commit))) return false;
+    if ((await deliverFiles(repo, { base: base.commit, target: to, drivers, journal })).status === "held") return false;
     forgetJournal(journal);
   }
   return moveUnderFiles(repo, { ref, from, to });

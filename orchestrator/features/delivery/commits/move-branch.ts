@@ -3,7 +3,9 @@ import { listSome } from "../../../../briefs/common/text.js";
 import type { Repository } from "../../../base/git/repository.js";
 import type { GitResult } from "../../../base/git/run-git.js";
 import { lettingGitFinish } from "../../../base/git/time-limits.js";
+import { ownBranchRef } from "../../../base/ledger/delivery-state.js";
 import type { DeliveryProblem } from "../../../base/ledger/records.js";
+import type { ReadOnlyPlace } from "../destination.js";
 import { branchInUse } from "./branch-in-use.js";
 
 /** An editor's own git holds a lock for a moment now and then. */
@@ -35,7 +37,7 @@ export async function moveBranch(
   ];
   const { exitCode, stderr } = await (checkout
     ? retryWhileLocked(repo, [...fastForward, move.to], checkout)
-    : swap(repo, move));
+    : compareAndSwap(repo, move));
   if (exitCode === 0) return undefined;
   const paths = [...stderr.matchAll(/^\t(.+)$/gm)].map(([, path = ""]) => path);
   return paths.length > 0
@@ -52,6 +54,15 @@ export async function moveBranch(
       };
 }
 
+/** Moves the local branch forward to a pushed commit. The work is safe on the remote, so one that cannot follow stays. */
+export async function followLocally({ run, repo }: ReadOnlyPlace, to: string): Promise<void> {
+  const ref = ownBranchRef(run.record);
+  const from = await repo.resolve(ref);
+  if (from === to) return;
+  const isBehind = !from || (await repo.isAncestor(from, to));
+  if (isBehind) await moveBranch(repo, { ref, from, to }, await checkoutOf(repo, ref));
+}
+
 /** Where a branch is checked out, if anywhere. */
 export async function checkoutOf(repo: Repository, ref: string): Promise<string | undefined> {
   const { stdout } = await repo.git(["for-each-ref", "--format=%(refname) %(worktreepath)", ref]);
@@ -66,10 +77,10 @@ export async function checkoutOf(repo: Repository, ref: string): Promise<string 
 /** Moves the checked-out branch and the index, for working files that are up to date already. */
 export async function moveUnderFiles(repo: Repository, move: Move & { from: string }): Promise<boolean> {
   if ((await retryWhileLocked(repo, ["read-tree", "-m", "-i", move.from, move.to])).exitCode !== 0) return false;
-  return (await swap(repo, move)).exitCode === 0;
+  return (await compareAndSwap(repo, move)).exitCode === 0;
 }
 
-function swap(repo: Repository, { ref, from, to }: Move): Promise<GitResult> {
+function compareAndSwap(repo: Repository, { ref, from, to }: Move): Promise<GitResult> {
   return retryWhileLocked(repo, ["update-ref", "-m", "autobuild: deliver", ref, to, from ?? ""]);
 }
 

@@ -28,7 +28,7 @@ export async function beforeLanding(
   signal: AbortSignal,
 ): Promise<{ tree: string } | { setback: Setback }> {
   const { record, settings } = place.run;
-  if (settings.deliver === "files" || settings.attempts === 0) return { tree };
+  if (settings.attempts === 0) return { tree };
   const result = await preCommit(place, line, { ref: targetRef(record, settings.deliver), head: parent, tree }, signal);
   return "refusesAll" in result ? { tree } : result;
 }

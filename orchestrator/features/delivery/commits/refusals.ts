@@ -1,9 +1,19 @@
 // Why a commit or a push was not made, and what a person can do about it.
 
+import { listSome } from "../../../../briefs/common/text.js";
+import { modeForNamedBranch } from "../../../base/delivery-modes.js";
 import { branchName } from "../../../base/git/refs.js";
 import type { DeliveryProblem } from "../../../base/ledger/records.js";
 import type { RepoContext } from "../../../engine/context.js";
 import type { PreCommitResult } from "./pre-commit.js";
+
+export function conflictOnBranch(line: string, paths: string[]): DeliveryProblem {
+  return {
+    reason: `"${line}" conflicts with what is committed on the branch, in ${listSome(paths)}`,
+    files: paths.map((path) => ({ path, why: "the branch has changed it too" })),
+    fix: "Change the branch, then deliver again; or settle it by hand after `autobuild deliver files --markers`.",
+  };
+}
 
 export function preCommitRefusal(
   place: RepoContext,
@@ -18,7 +28,7 @@ export function preCommitRefusal(
   }
   const elsewhere = place.run.settings.team
     ? 'name another "branch" in the plan'
-    : `use \`${command(place, `deliver ${place.run.settings.deliver === "pr" ? "pr" : "branch"} --branch NAME`)}\``;
+    : `use \`${command(place, `deliver ${modeForNamedBranch(place.run.settings)} --branch NAME`)}\``;
   const { output, timedOutAfter } = result.refusesAll;
   return {
     reason: timedOutAfter

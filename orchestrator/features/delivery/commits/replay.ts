@@ -4,6 +4,7 @@ import type { RepoContext } from "../../../engine/context.js";
 import { leaksIn } from "../../../engine/evidence/inspect.js";
 import { checkTree, type TreeCheck } from "../../../engine/gates/check-tree.js";
 import { standingGates } from "../../../work/select-gates.js";
+import type { CommitResult } from "../destination.js";
 import { type Committed, commitLandings } from "./commit-landings.js";
 
 /**
@@ -15,31 +16,36 @@ export async function replay(
   start: string,
   landings: Landing[],
   signal: AbortSignal,
-): Promise<string | DeliveryProblem> {
-  const { repo, run } = place;
+): Promise<CommitResult> {
+  const { repo } = place;
   // Read now: a line that lands meanwhile must not have its gate run on a branch that lacks it.
   const gates = gatesFor(place, landings);
   let head = start;
   const queue = [...landings];
   for (let landing = queue.shift(); landing; landing = queue.shift()) {
     const alone = await commitLandings(place, head, [landing], signal);
-    const isRefused = alone.held && alone.by === "pre-commit";
+    const isRefused = alone.status === "held" && alone.by === "pre-commit";
     const made = (isRefused && (await commitWithFollowUps(place, head, landing, queue, signal))) || alone;
-    if (made.held) return made.held;
-    head = made.head;
-  }
-  // Verify lets a value pass that the baseline has, and this one may have had it from an uncommitted file.
-  const leaks =
-    run.record.origin.includesUncommitted || run.record.delivered.files ? await leaksIn(place, start, head) : [];
-  if (leaks.length > 0) {
-    return {
-      reason: `it would commit a secret: ${listSome(leaks)}`,
-      files: [],
-      fix: "Have it taken out with `autobuild tell`, or deliver it as files.",
-    };
+    if (made.status === "held") return made;
+    head = made.commit;
   }
   const isGated = head === start || (await repo.treeOf(head)) === (await repo.treeOf(landings.at(-1)?.commit ?? head));
-  return isGated ? head : ((await gateAgain(place, { ...gates, from: start, commit: head, signal })) ?? head);
+  const problem =
+    (await committedSecret(place, start, head)) ??
+    (isGated ? undefined : await gateAgain(place, { ...gates, from: start, commit: head, signal }));
+  return problem ? { status: "held", problem } : { status: "made", commit: head };
+}
+
+/** Verification lets a secret pass that the baseline has already, but the baseline may have it from an uncommitted file. */
+async function committedSecret(place: RepoContext, start: string, head: string): Promise<DeliveryProblem | undefined> {
+  const { origin, delivered } = place.run.record;
+  const leaks = origin.includesUncommitted || delivered.files ? await leaksIn(place, start, head) : [];
+  if (leaks.length === 0) return undefined;
+  return {
+    reason: `it would commit a secret: ${listSome(leaks)}`,
+    files: [],
+    fix: "Have it taken out with `autobuild tell`, or deliver it as files.",
+  };
 }
 
 /**
@@ -58,7 +64,7 @@ async function commitWithFollowUps(
   let joined = span.filter(({ line }) => line === refused.line);
   let made = await commitLandings(place, head, [refused, ...joined], signal);
   // The follow-ups build on lines that landed in between.
-  if (made.held && made.by === "conflict" && !span.some(({ merges }) => merges)) {
+  if (made.status === "held" && made.by === "conflict" && !span.some(({ merges }) => merges)) {
     joined = span;
     made = await commitLandings(place, head, [refused, ...joined], signal);
   }

@@ -12,7 +12,7 @@ import { disk, story } from "./support.js";
 afterEach(closeAll);
 
 const DELIVER = `
-  import { deliverFiles } from "./orchestrator/delivery/files/deliver-files.js";
+  import { deliverFiles } from "./orchestrator/features/delivery/files/deliver-files.js";
   import { locate } from "./orchestrator/git/locate.js";
   import { Repository } from "./orchestrator/git/repository.js";
   await deliverFiles(new Repository(await locate(".")), JSON.parse(process.argv[2]));
