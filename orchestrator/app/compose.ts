@@ -45,6 +45,7 @@ const TRACKERS: Record<string, () => Promise<Tracker>> = {
 };
 
 export const hosts: Hosts = {
+  name: "GitHub",
   forge: async (...where) => (await import("../features/hosts/github/forge.js")).openGitHubForge(...where),
   tracker: (name = "github") => TRACKERS[name]?.() ?? Promise.reject(new Error(`There is no tracker "${name}".`)),
 };
@@ -147,6 +148,6 @@ export async function chooseWatchers(context: RunContext, reload: Intent["reload
     look: (signal) => delivery.checkDelivered(signal),
   });
   if (repos.some((place) => modeOf(place.run.settings).pushes) || run.record.source.kind === "tracker")
-    watchers.push(new (await import("../features/hosts/github/watch.js")).GitHubWatch(context, reload));
+    watchers.push(new (await import("../features/watchers/host-watch.js")).HostWatch(context, reload, hosts));
   return watchers;
 }

@@ -69,6 +69,8 @@ export interface Watcher {
 
 /** Opens a repository's code host, and its tracker. The tracker need not be the code host's own. */
 export interface Hosts {
+  /** What a message calls them. */
+  readonly name: string;
   forge(repo: Repository, remote: string, signal?: AbortSignal): Promise<Forge>;
   /** The default one, unless it is named. */
   tracker(name?: string): Promise<Tracker>;

@@ -1,0 +1,91 @@
+import { listSome } from "../../../briefs/common/text.js";
+import { UserError } from "../../../briefs/common/user-error.js";
+import type { LineSpec } from "../../../briefs/plans/plan.js";
+import type { Intent } from "../../base/ledger/intent.js";
+import { changePlan, takeUpEditedPlan } from "../../engine/change-plan.js";
+import type { RepoContext, RunContext } from "../../engine/context.js";
+import type { Hosts, Watcher } from "../../engine/ports.js";
+import { FeedbackReader } from "./feedback.js";
+
+const MOST_ROUNDS = 3;
+const SHORTEST_PAUSE_MS = 1_000;
+const LONGEST_PAUSE_MS = 60_000;
+
+/** While a watched run has nothing to do, looks for new issues, and for what is said about its pull requests. */
+export class HostWatch implements Watcher {
+  readonly name = "host";
+  private pauseMs = SHORTEST_PAUSE_MS;
+  private dueAt = 0;
+  private readonly feedback: FeedbackReader;
+  private readonly warned = new Set<string>();
+
+  constructor(
+    private readonly context: RunContext,
+    private readonly reload: () => Promise<Intent>,
+    private readonly hosts: Hosts,
+  ) {
+    this.feedback = new FeedbackReader(hosts);
+  }
+
+  isDue({ time }: { time: number }): boolean {
+    if (this.context.run.record.isIdle) return time >= this.dueAt;
+    this.pauseMs = SHORTEST_PAUSE_MS;
+    this.dueAt = 0;
+    return false;
+  }
+
+  async look(signal: AbortSignal): Promise<void> {
+    const { run, delivery } = this.context;
+    try {
+      await delivery.deliver(signal);
+      await this.takeFeedback(signal);
+      if (run.record.source.kind === "tracker") await this.takeIssues();
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      this.warnOnce(`${this.hosts.name} could not be asked for news, and will be asked again. ${error.message}`);
+    }
+    this.dueAt = Date.now() + this.pauseMs;
+    this.pauseMs = Math.min(LONGEST_PAUSE_MS, this.pauseMs * 1.5);
+  }
+
+  private async takeIssues(): Promise<void> {
+    const { run, repos } = this.context;
+    const { plan, warnings } = await this.reload();
+    for (const warning of warnings) this.warnOnce(warning);
+    if (!plan) return;
+    const hasNew = plan.lines.some(({ id }) => !run.lines.has(id));
+    if (hasNew) await this.takeIn(repos.slice(0, 1));
+    await takeUpEditedPlan(this.context, plan.lines, () => hasNew && run.update({ isIdle: false }));
+  }
+
+  private async takeIn(repos: readonly RepoContext[]): Promise<void> {
+    for (const place of repos) await place.tip.inTurn(() => this.context.delivery.takeIn(place));
+  }
+
+  private async takeFeedback(signal: AbortSignal): Promise<void> {
+    const { run, repos } = this.context;
+    const round =
+      1 + run.ordered.reduce((most, { origin }) => Math.max(most, origin?.kind === "feedback" ? origin.round : 0), 0);
+    const specs: LineSpec[] = [];
+    for (const place of repos) specs.push(...(await this.feedback.newLines(place, signal)));
+    if (specs.length === 0) return;
+    const names = listSome(specs.map(({ id }) => id));
+    if (round > MOST_ROUNDS) {
+      this.warnOnce(
+        `All ${MOST_ROUNDS} rounds of feedback on the pull request are used, so this is left for you: ${names}.`,
+      );
+      return;
+    }
+    // The feedback may be about commits that people have pushed to the branch.
+    await this.takeIn(repos);
+    await changePlan(this.context, { origin: { kind: "feedback", round }, lines: specs }, () => {
+      run.update({ isIdle: false });
+      run.info("feedback", `Took up feedback on the pull request, round ${round} of ${MOST_ROUNDS}: ${names}.`);
+    });
+  }
+
+  private warnOnce(text: string): void {
+    if (!this.warned.has(text)) this.context.run.warn("watch-failed", text);
+    this.warned.add(text);
+  }
+}
