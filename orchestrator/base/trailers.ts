@@ -1,3 +1,4 @@
+import { readLog } from "./git/log.js";
 import type { Repository } from "./git/repository.js";
 import { splitNul } from "./git/run-git.js";
 import type { Landing } from "./ledger/records.js";
@@ -25,27 +26,28 @@ function kindOf({ undoes }: Landing): string {
 
 /** The rows of the messages that name a run, in the history of `head` since `start`. A squash may have indented them. */
 export async function trailersBy(repo: Repository, run: string, head: string, start?: string): Promise<string[]> {
-  const log = ["log", "--no-show-signature", "--format=%B", "--fixed-strings", `--grep=Autobuild-Run: ${run}`];
-  const { stdout } = await repo.git([...log, head, ...(start ? [`^${start}`] : []), "--"]);
-  return stdout.split("\n").map((row) => row.trim());
+  const filter = ["--fixed-strings", `--grep=Autobuild-Run: ${run}`];
+  const commits = await readLog(repo, [...filter, head, ...(start ? [`^${start}`] : [])]);
+  return commits.flatMap(({ message }) => message.split("\n")).map((row) => row.trim());
 }
 
 export async function isDeliveredCommit(repo: Repository, commit: string): Promise<boolean> {
   return /^Autobuild-Run: /m.test((await repo.read(commit))?.toString() ?? "");
 }
 
-/** No agent's summary may pass for a trailer, and so mark another line as done. */
+/** Removes the rows of an agent's summary that could pass for a trailer, and so mark another line as done. */
 export function withoutTrailers(text: string): string {
   return text.replace(/^\s*(Autobuild-|This reverts commit).*$/gim, "");
 }
 
 /** The keys of the lines whose work is in a commit's history, and was not undone or reverted since. */
 export async function keysIn(repo: Repository, commits: string[]): Promise<Set<string>> {
+  // Not `readLog`: every run of a plan asks this as it starts.
   const log = ["log", "-z", "--topo-order", `--max-count=${MOST_COMMITS}`, "--no-show-signature", "--format=%H%n%B"];
   const { stdout } = await repo.git([...log, ...commits, "--"]);
   const isDone = new Map<string, boolean>();
   const reverted = new Set<string>();
-  // Newest first, so the first word on a key is the last that was said.
+  // Newest first, so the first commit that names a key decides whether it is done.
   for (const entry of splitNul(stdout)) {
     const [commit = "", _subject, ...rows] = entry.split("\n");
     if (reverted.has(commit)) continue;

@@ -3,6 +3,7 @@ import { oneShotPlan, type Plan } from "../../../briefs/plans/plan.js";
 import type { SettingsLayer } from "../../../briefs/settings/settings-schema.js";
 import { shortId } from "../../base/format.js";
 import { currentBranch } from "../../base/git/checkout.js";
+import { readLog } from "../../base/git/log.js";
 import { branchName } from "../../base/git/refs.js";
 import type { Repository } from "../../base/git/repository.js";
 import type { Origin } from "../../base/ledger/records.js";
@@ -52,10 +53,10 @@ export async function findOwnWork(repo: Repository, { ref, base: named, fix }: R
       fix: "To review commits, say where they start: autobuild review --base REF",
     });
   }
-  const log =
-    origin.commit &&
-    (await repo.git(["log", "-30", "--reverse", "--no-show-signature", "--format=- %s", `${base}..${origin.commit}`]))
-      .stdout;
+  const commits = origin.commit
+    ? await readLog(repo, ["--max-count=30", "--reverse", `${base}..${origin.commit}`])
+    : [];
+  const log = commits.map(({ subject }) => `- ${subject}`).join("\n");
   const goal = `Review my own work on ${origin.name}, since ${shortId(base)}. It must be correct${log ? `, and do what its commits say:\n${log.trim()}` : "."}`;
   const plan = oneShotPlan(goal);
   for (const line of plan.lines) line.title = `Fix what the review of ${origin.name} found`;

@@ -1,5 +1,7 @@
+import type { SimpleGit } from "simple-git";
 import { firstLine } from "../../../briefs/common/text.js";
 import { UserError } from "../../../briefs/common/user-error.js";
+import { PorcelainError, porcelain } from "../git/porcelain.js";
 import type { Repository } from "../git/repository.js";
 import { masker } from "../secrets/mask.js";
 import { hasLfsContent } from "./lfs.js";
@@ -13,6 +15,8 @@ const OVERTAKEN =
 /** What a fetch says when another has just moved the same ref. */
 const CONTENDED = /cannot lock ref|unable to update local ref|incorrect old value|reference already exists/;
 
+const FETCH_OPTIONS = ["-q", "--prune", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap="];
+
 /** One ref to set on the remote, only if it still is what we last saw there. */
 export interface RefUpdate {
   ref: string;
@@ -23,8 +27,8 @@ export interface RefUpdate {
 
 export class RemoteError extends UserError {
   constructor(remote: string, output: string) {
-    const [telling] = [/^(?:fatal|remote).*/m, /^(?:!|error).*/m].flatMap((row) => row.exec(output) ?? []);
-    const said = masker([])(telling ?? firstLine(output));
+    const [reason] = [/^(?:fatal|remote).*/m, /^(?:!|error).*/m].flatMap((row) => row.exec(output) ?? []);
+    const said = masker([])(reason ?? firstLine(output));
     super({
       code: "remote-failed",
       problem: `The remote ${remote} cannot be reached, or refuses: ${said.replaceAll("\t", " ")}`,
@@ -33,6 +37,7 @@ export class RemoteError extends UserError {
   }
 }
 
+/** For `catch`: throws any error but a `RemoteError` again. */
 export function unlessUnreachable(error: unknown): void {
   if (!(error instanceof RemoteError)) throw error;
 }
@@ -45,6 +50,7 @@ export class Remote {
     private readonly signal?: AbortSignal,
   ) {}
 
+  /** Asked without simple-git, so that a repository with no remote does not load it. */
   async exists(): Promise<boolean> {
     return (await this.repo.git(["remote"])).stdout.split("\n").includes(this.name);
   }
@@ -54,33 +60,30 @@ export class Remote {
     return `refs/remotes/${this.name}/${branch}`;
   }
 
+  /** With `insteadOf` applied. */
+  async url(use: "fetch" | "push"): Promise<string> {
+    const args = ["get-url", ...(use === "push" ? ["--push"] : []), this.name];
+    return ((await porcelain(this.repo, (git) => git.remote(args))) ?? "").trim();
+  }
+
   /** Unset for a remote with no commits. */
   async defaultBranch(): Promise<string | undefined> {
-    return /^ref: refs\/heads\/(\S+)\tHEAD$/m.exec(
-      (await this.git(["ls-remote", "--symref", this.name, "HEAD"])).output,
-    )?.[1];
+    const listed = await this.contact((git) => git.listRemote(["--symref", this.name, "HEAD"]));
+    return /^ref: refs\/heads\/(\S+)\tHEAD$/m.exec(listed ?? "")?.[1];
   }
 
   async branches(): Promise<string[]> {
-    const { output } = await this.git(["ls-remote", "--heads", this.name]);
-    return [...output.matchAll(/^\w+\trefs\/heads\/(\S+)$/gm)].map(([, name = ""]) => name);
+    const listed = await this.contact((git) => git.listRemote(["--heads", this.name]));
+    return [...(listed ?? "").matchAll(/^\w+\trefs\/heads\/(\S+)$/gm)].map(([, name = ""]) => name);
   }
 
   /** Brings branches up to date, and `others` as refspecs say. A branch that the remote does not have is no error. */
   async fetch(branches: string[], others: string[] = []): Promise<void> {
     const refspecs = branches.map((branch) => `+refs/heads/${branch}*:${this.trackingRef(branch)}*`);
-    const fetch = [
-      "fetch",
-      "-q",
-      "--prune",
-      "--no-tags",
-      "--no-write-fetch-head",
-      "--no-recurse-submodules",
-      "--refmap=",
-    ];
+    const fetch = (git: SimpleGit): Promise<unknown> =>
+      git.fetch([...FETCH_OPTIONS, this.name, ...refspecs, ...others]);
     // The user's editor, or another run, may be fetching the same branch.
-    const first = await this.git([...fetch, this.name, ...refspecs, ...others], CONTENDED);
-    if (!first.isOk) await this.git([...fetch, this.name, ...refspecs, ...others]);
+    if (!(await this.contact(fetch, CONTENDED))) await this.contact(fetch);
   }
 
   /** For when what was last fetched will do. */
@@ -92,35 +95,34 @@ export class Remote {
   async push(updates: RefUpdate[], { dryRun = false } = {}): Promise<boolean> {
     // Git LFS relies on the pre-push hook to upload what the commits point to.
     if (!dryRun && (await hasLfsContent(this.repo)))
-      await this.git(["lfs", "push", this.name, ...updates.map(({ to }) => to)]);
+      await this.contact((git) => git.raw("lfs", "push", this.name, ...updates.map(({ to }) => to)));
     const leases = updates.map(({ ref, from = "" }) => `--force-with-lease=${ref}:${from}`);
     const options = [
-      "-q",
-      "--porcelain",
       "--no-verify",
       "--no-follow-tags",
       "--recurse-submodules=no",
       ...(updates.length > 1 ? ["--atomic"] : []),
       ...(dryRun ? ["--dry-run"] : []),
     ];
-    return (
-      await this.git(
-        ["push", ...options, ...leases, this.name, ...updates.map(({ ref, to }) => `${to}:${ref}`)],
-        OVERTAKEN,
-      )
-    ).isOk;
+    const args = [...options, ...leases, this.name, ...updates.map(({ ref, to }) => `${to}:${ref}`)];
+    return (await this.contact((git) => git.push(args), OVERTAKEN)) !== undefined;
   }
 
-  private async git(args: string[], tolerated?: RegExp): Promise<{ isOk: boolean; output: string }> {
+  /** Runs a command that talks to the remote. Unset if it fails with output that is `tolerated`. */
+  private async contact<Result>(
+    command: (git: SimpleGit) => Promise<Result>,
+    tolerated?: RegExp,
+  ): Promise<Result | undefined> {
     this.signal?.throwIfAborted();
-    const { exitCode, stdout, stderr } = await this.repo.git(args, { allow: FAILURES }).catch((error: unknown) => {
-      this.signal?.throwIfAborted();
-      const hasHung = error instanceof UserError && error.code === "git-timed-out";
-      throw hasHung ? new RemoteError(this.name, "it timed out") : error;
-    });
-    this.signal?.throwIfAborted();
-    const output = stdout + stderr;
-    if (exitCode !== 0 && !tolerated?.test(output)) throw new RemoteError(this.name, output);
-    return { isOk: exitCode === 0, output };
+    try {
+      return await porcelain(this.repo, command).finally(() => this.signal?.throwIfAborted());
+    } catch (error) {
+      if (error instanceof UserError && error.code === "git-timed-out")
+        throw new RemoteError(this.name, "it timed out");
+      if (!(error instanceof PorcelainError) || !FAILURES.includes(error.exitCode)) throw error;
+      const output = error.stdout + error.stderr;
+      if (tolerated?.test(output)) return undefined;
+      throw new RemoteError(this.name, output);
+    }
   }
 }
