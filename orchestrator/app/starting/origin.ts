@@ -7,7 +7,7 @@ import { branchName } from "../../base/git/refs.js";
 import type { Repository } from "../../base/git/repository.js";
 import type { Origin } from "../../base/ledger/records.js";
 
-/** Where a new run starts, and what it could not take along. */
+/** The commit that a new run starts from, and which uncommitted files it includes or leaves out. */
 export async function findOrigin(
   repo: Repository,
   { deliver, base }: Pick<Settings, "deliver" | "base">,

@@ -35,7 +35,7 @@ export function refuseNewBase({ id, origin, settings }: RunRecord, flags: Settin
   });
 }
 
-/** Work is made of one repository's commits, so it cannot follow its line to another. */
+/** A line that has work cannot move to another repository, since that work is commits in the first. */
 export function refuseMovedLines(
   plan: Plan,
   stored: { spec: Plan["lines"][number]; line: { work?: unknown } }[],

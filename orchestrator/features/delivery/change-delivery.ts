@@ -47,7 +47,7 @@ export async function changeDelivery(
   });
 }
 
-/** A branch of another name has none of the work yet. */
+/** What counts as delivered once the branch is `named`: a branch of another name has none of the work yet. */
 function deliveredTo(record: RunRecord, named: string | undefined): RunRecord["delivered"] {
   const { branch: _, ...others } = record.delivered;
   return named && `refs/heads/${named}` !== ownBranchRef(record) ? others : record.delivered;

@@ -32,7 +32,7 @@ async function deliverIn(place: RepoContext, choose: ChooseDestination, options:
     run.emit({ type: "notice", code: "delivery-held", level: "pause", text: `Delivery is held: ${held.reason}.` });
 }
 
-/** The work is safe in the tip, so git's trouble with the checkout need not stop the run. */
+/** A failure of git holds the delivery instead of stopping the run, since the work is safe in the tip. */
 function heldByGit(error: unknown): DeliveryProblem {
   if (!(error instanceof GitError)) throw error;
   return {

@@ -21,7 +21,10 @@ export function worktreeEntries(folder: string, depth = 0): string[] {
   return isItsOwn && basename(dirname(entry)) === "worktrees" ? [entry] : [];
 }
 
-/** A copy of a repository inherits a ledger that lists the original's slots. After a move, there is no original. */
+/**
+ * Whether a slot is another repository's. A copy of a repository inherits a ledger that lists the original's slots,
+ * whereas a repository that was only moved keeps its own.
+ */
 export function belongsToAnother(folder: string, commonDir: string): boolean {
   const owners = worktreeEntries(folder).map((entry) => dirname(dirname(entry)));
   return owners.some((owner) => owner !== commonDir && dirname(folder).endsWith(`-${shortHash(owner)}`));

@@ -16,7 +16,7 @@ import { reposOf } from "../run-repositories.js";
 import type { Hold } from "./leftover.js";
 import type { Sweep } from "./sweep.js";
 
-/** The one decision whether a run that no controller drives may be retired. The strongest reason comes first. */
+/** Why `clean` should keep a run that no controller drives, if it should. The strongest reason comes first. */
 export async function holdOnRun(
   { repo, ledger }: Sweep,
   record: RunRecord,
@@ -55,8 +55,8 @@ export async function holdOnRun(
     (other) => isSamePlan(other.source, source) && other.checkout === checkout && other.front === front,
   );
   // The base has a front's commits by now, and their trailers say what is done.
-  const isOnRecord = front !== undefined && modeOf(record.settings).makesCommits;
-  if (ofItsPlan[0]?.id === id && !isOnRecord)
+  const isKnownByTrailers = front !== undefined && modeOf(record.settings).makesCommits;
+  if (ofItsPlan[0]?.id === id && !isKnownByTrailers)
     return { why: "without it, its plan might be built anew", yieldsTo: "name" };
   if (record.landings > 0 && ledger.latest(checkout) === id)
     return { why: "undo and tell need the latest run", yieldsTo: "name" };
@@ -72,7 +72,7 @@ async function hasIgnoredWork(repo: Repository, run: string, lines: string[]): P
   return false;
 }
 
-/** Judged by the lines' trailers, so that a squash or a rebase counts too. */
+/** Whether the base has the branch's work. It is judged by the lines' trailers, so that a squash or a rebase counts too. */
 async function hasReachedBase(repo: Repository, place: RunRecord): Promise<boolean> {
   const { deliver } = place.settings;
   if (!modeOf(place.settings).hasOwnBranch || place.landings === 0) return true;

@@ -17,7 +17,7 @@ const UNMERGED_PART = /^(.+\/\d+)-(ignored|git-\w+)$/;
 const IN_SLOT = "a slot still has its work";
 const LOST: Hold = { why: "the ledger has lost it, and its pins may hold work", yieldsTo: "force" };
 
-/** The run as a whole or, if it is finished but still of use, only its logs. */
+/** What `clean` could remove of a run: all of it or, if it is finished but still of use, only its logs. */
 export async function runCandidates(
   sweep: Sweep,
   { record, runs }: { record: RunRecord; runs: RunRecord[] },
@@ -86,7 +86,7 @@ export function notesOf(pools: string[], run: string): string[] {
   return pools.flatMap((pool) => ["notes", "verdicts"].map((kind) => join(pool, kind, run)));
 }
 
-/** A question may have been open for hours, so the run is looked at again under its lock. */
+/** Does `work` under the run's lock, unless the run was used since it was listed: the user may take hours to confirm. */
 async function ifUnchanged(
   sweep: Sweep,
   id: string,
@@ -102,7 +102,7 @@ async function ifUnchanged(
   }
 }
 
-/** The rows go late, so that a `clean` that is cut short finds the rest again. */
+/** Deletes a run. Its ledger rows go near the end, so that an interrupted `clean` finds the rest again. */
 async function retire(sweep: Sweep, id: string): Promise<string | undefined> {
   const { ledger, pools } = sweep;
   const { folder } = ledger.of(id);

@@ -4,7 +4,7 @@ import { readCheckoutConfig } from "../../../base/git/checkout-config.js";
 import type { Repository } from "../../../base/git/repository.js";
 import { type Remote, unlessUnreachable } from "../../../base/remote/remote.js";
 
-/** A file's name has 255 bytes, of which git's lock takes five. GitHub allows as many for all of `refs/heads/NAME`. */
+/** A file name may have 255 bytes, of which git's `.lock` takes five. GitHub allows as many for all of `refs/heads/NAME`. */
 const MOST_BYTES = { part: 250, local: 750, pushed: 244 };
 
 interface Existing {

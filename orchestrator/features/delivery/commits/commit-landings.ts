@@ -42,7 +42,7 @@ export async function commitLandings(
     return { status: "made", commit: head };
 
   const ref = targetRef(run.record);
-  // As in git, a merge or a revert needs no pre-commit hook, unless that has edits to make again.
+  // As in git, a merge or a revert skips the pre-commit hook, unless the hook's earlier edits were taken out of `base`.
   const isJudged = (!merges && undoes === undefined) || base !== head;
   const judged = isJudged ? await preCommit(place, line, { ref, head, tree }, signal) : { tree };
   if (!("tree" in judged)) return held(preCommitRefusal(place, line, ref, judged), "pre-commit");

@@ -11,7 +11,7 @@ export interface ConventionalRules {
   longestRow: number;
 }
 
-/** Those of `@commitlint/config-conventional`. */
+/** The rules of `@commitlint/config-conventional`. */
 export const DEFAULT_RULES: ConventionalRules = { types: CONVENTIONAL_TYPES, longestSubject: 100, longestRow: 100 };
 
 /** The rules of a checkout whose commitlint config asks for conventional commits. A config that is code is never run. */

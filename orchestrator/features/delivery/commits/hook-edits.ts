@@ -6,7 +6,7 @@ import type { Change } from "../../../base/git/repository.js";
 import type { Landing } from "../../../base/ledger/records.js";
 import type { RepoContext } from "../../../engine/context.js";
 
-/** Remembers what the hook changed to make `mended` of `tree`. */
+/** Remembers how the hook changed `tree` into `mended`. */
 export async function noteHookEdits({ run, repo }: RepoContext, tree: string, mended: string): Promise<void> {
   const reverts = tree === mended ? [] : await repo.changes(mended, tree);
   if (reverts.length === 0) return;
@@ -22,7 +22,7 @@ export async function withoutHookEdits({ run, repo }: RepoContext, head: string,
   const touched = new Set(changed.flat());
   const reverts: Change[] = [];
   for (const revert of hookReverts.filter(({ path }) => touched.has(path))) {
-    // A file that the user has changed since is theirs, and stays. So does one that the tip has taken in.
+    // The hook's edit stays if the user has changed the file since, or if the tip has taken that edit in.
     const [onBranch, onTip] = await together(
       [head, landings[0]?.parent].map((commit) => repo.resolve(`${commit}:${revert.path}`)),
     );

@@ -26,7 +26,7 @@ export async function pastMergedBranch(
   return plainCommit(repo, commitConfig, { tree: merged.tree, parent: baseline, merges: head, message });
 }
 
-/** Whether `head` is the spent branch that a run began past, and so nothing to build on. */
+/** Whether `head` is an earlier run's branch that the base had merged when this run began, and so nothing to build on. */
 export async function isMergedBranch(repo: Repository, head: string, { baseline, name }: Origin): Promise<boolean> {
   if (head === baseline || !(await isDeliveredCommit(repo, head))) return false;
   if (head === (await repo.resolve(`${baseline}^2`))) return true;

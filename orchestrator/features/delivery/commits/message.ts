@@ -35,12 +35,12 @@ export function commitKey(ledger: RunLedger, { line, commit }: { line: string; c
   return `${line} ${at < 0 ? own.length : at}`;
 }
 
-/** A forge closes the issue of "fixes #1" when the commit is merged, and that is not for an agent to decide. */
+/** Defuses closing keywords. A code host closes the issue of "fixes #1" when the commit is merged, and that is not for an agent to decide. */
 export function withoutClosing(text: string): string {
   return text.replace(CLOSING, "$&issue ");
 }
 
-/** A word is broken only where commitlint would refuse its row. */
+/** Wraps a commit's body. A word is broken only where commitlint would refuse its row. */
 function wrapped(text: string, { rules }: MessageStyle): string {
   const longest = rules?.longestRow ?? Number.POSITIVE_INFINITY;
   const width = Math.min(WIDTH, longest);

@@ -8,7 +8,7 @@ import type { DeliveryProblem } from "../../../base/ledger/records.js";
 import type { ReadOnlyPlace } from "../destination.js";
 import { branchInUse } from "./branch-in-use.js";
 
-/** An editor's own git holds a lock for a moment now and then. */
+/** How long to wait before each retry. The git of the user's editor may hold a lock for a moment. */
 const LOCK_WAITS_MS = [50, 200, 500, 1_000];
 
 export interface Move {

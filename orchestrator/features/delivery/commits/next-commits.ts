@@ -64,7 +64,7 @@ async function startOfCommits(repo: Repository, record: RunRecord, mode: Deliver
   return { head, start, covered };
 }
 
-/** The run began further on than this head: on the remote's copy of the branch, or on a base that has all of it. */
+/** Whether the run began further on than this head: on the remote's copy of the branch, or on a base that has all of it. */
 async function beganPast(repo: Repository, head: string, origin: Origin): Promise<boolean> {
   return (
     (Boolean(origin.continues) && (await repo.isAncestor(head, origin.baseline))) || isMergedBranch(repo, head, origin)

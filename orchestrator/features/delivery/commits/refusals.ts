@@ -70,7 +70,7 @@ function again(place: RepoContext): string {
   return place.run.settings.team ? "run again" : "deliver again";
 }
 
-/** The advice is stored, and may be read when this run is no longer the latest. */
+/** The command names its run, since advice is stored and may be read when this run is no longer the latest. */
 function command({ run }: RepoContext, words: string): string {
   return `autobuild ${words} --run ${run.id}`;
 }

@@ -18,7 +18,7 @@ export async function replay(
   signal: AbortSignal,
 ): Promise<CommitResult> {
   const { repo } = place;
-  // Read now: a line that lands meanwhile must not have its gate run on a branch that lacks it.
+  // The gates are read first: a line that lands meanwhile must not have its gate run on a branch that lacks it.
   const gates = gatesFor(place, landings);
   let head = start;
   const queue = [...landings];
@@ -72,7 +72,7 @@ async function commitWithFollowUps(
   return made;
 }
 
-/** A team commits before its lines count as merged, or as undone. */
+/** The gates that the commits must pass. A team commits before its lines count as merged or undone, so those are named. */
 function gatesFor({ run }: RepoContext, landings: Landing[]): Pick<TreeCheck, "standing" | "entering"> {
   if (!run.settings.team) return { standing: standingGates(run) };
   const leaving = landings.find(({ undoes }) => undoes !== undefined)?.line;
@@ -80,7 +80,7 @@ function gatesFor({ run }: RepoContext, landings: Landing[]): Pick<TreeCheck, "s
   return { standing: standingGates(run, leaving), entering };
 }
 
-/** The user's new commits, or a hook's edits, have made a tree that no gate has seen. */
+/** Gates a tree that no gate has seen, because the user's new commits or a hook's edits are in it. */
 async function gateAgain(place: RepoContext, check: TreeCheck): Promise<DeliveryProblem | undefined> {
   const { failure } = await checkTree(place, check);
   return (

@@ -18,7 +18,7 @@ export interface MessageStyle {
   firstLetter?: "lower" | "upper" | undefined;
 }
 
-/** By commitlint's `configured` rules or, failing those, by what most of the latest `subjects` do. */
+/** A repository's style: commitlint's `configured` rules or, failing those, what most of the latest `subjects` do. */
 export function messageStyle(subjects: string[], configured: ConventionalRules | undefined): MessageStyle {
   const isHabit = (pattern: RegExp): boolean =>
     subjects.filter((subject) => pattern.test(subject)).length > subjects.length / 2;

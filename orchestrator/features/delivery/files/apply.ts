@@ -12,10 +12,10 @@ export interface Obstacle {
 
 const SAVED_MEANWHILE = "you changed it during the delivery";
 
-/** Takes the journal's steps from `start` on. At an obstacle it takes all of them back, and returns the obstacle. */
-export function carryOut(root: string, journal: Journal, start = 0): Obstacle | undefined {
+/** Takes the journal's steps from `start` on. At an obstacle it rolls all of them back, and returns the obstacle. */
+export function applySteps(root: string, journal: Journal, start = 0): Obstacle | undefined {
   const giveUp = (taken: number, obstacle: Obstacle): Obstacle => {
-    takeBack(root, journal, taken);
+    rollBack(root, journal, taken);
     return obstacle;
   };
   for (const [at, step] of journal.steps.entries()) {
@@ -29,7 +29,7 @@ export function carryOut(root: string, journal: Journal, start = 0): Obstacle | 
     }
     if (why) return giveUp(at, { path: step.path, why });
   }
-  // A program that had a file open wrote to the one we replaced. Taking the delivery back puts that one in place again.
+  // A program that had a file open may have written to the replaced copy. Rolling back restores that copy, with the write.
   const late = journal.steps.find((step, at) => {
     if (step.kind !== "file" || step.from === ABSENT) return false;
     const kept = fingerprint(journal.folder, backupName(at));
@@ -52,15 +52,15 @@ export function resume(root: string, journal: Journal): boolean {
     if (isReachable(root, temporary)) rmSync(join(root, temporary), { force: true });
   }
   if (phase === "undoing") {
-    takeBack(root, journal, at);
+    rollBack(root, journal, at);
     return false;
   }
   const step = journal.steps[at];
   const wasTaken = step?.kind === "file" && fingerprint(root, step.path) === step.to;
-  return !carryOut(root, journal, wasTaken ? at + 1 : at);
+  return !applySteps(root, journal, wasTaken ? at + 1 : at);
 }
 
-function takeBack(root: string, journal: Journal, taken: number): void {
+function rollBack(root: string, journal: Journal, taken: number): void {
   journal.record({ phase: "undoing", at: taken });
   for (const [at, step] of [...journal.steps.slice(0, taken).entries()].reverse()) {
     undoStep({ root, journal, at }, step);

@@ -24,7 +24,7 @@ export async function checkOut(
   await stage.git(["checkout-index", "--all"], { env: { AUTOBUILD_CHECKOUT: repo.root } });
 }
 
-/** Git finds the changed ones in the stage's index, so that the rules are those that hold after the delivery. */
+/** Git reads changed `.gitattributes` files from the staging index, so the rules are those that hold after the delivery. */
 function copyUnchangedAttributes(root: string, folder: string, writes: Change[]): void {
   const changed = new Set(writes.map(({ path }) => path));
   const staged = writes.filter(({ after }) => after).map(({ path }) => path);

@@ -1,7 +1,7 @@
 import type { Merge } from "../../../base/git/merge.js";
 import type { Conflicts } from "./file-change.js";
 
-/** By git's name for the conflict. Where several apply, the first tells most. */
+/** What to tell the user, by git's name for the conflict. Where several apply, the first is the most helpful. */
 const REASONS: [RegExp, string][] = [
   [/submodule/, "you and autobuild moved this submodule to different commits"],
   [/file\/directory/, "it is a file on one side and a folder on the other"],
@@ -24,7 +24,7 @@ export function explainConflicts(merged: Merge): Conflicts {
   );
 }
 
-/** Where two things claim one name, git puts one of them at `NAME~LABEL`. */
+/** Where two files or folders need the same path, git puts one of them at `NAME~LABEL`. */
 export function isMovedAside(path: string, { details }: Merge): boolean {
   return details !== undefined && Object.values(details.labels).some((label) => path.endsWith(`~${label}`));
 }

@@ -1,12 +1,12 @@
 import type { Repository } from "../../../base/git/repository.js";
-import { carryOut, type Obstacle, resume } from "./apply.js";
+import { applySteps, type Obstacle, resume } from "./apply.js";
 import { type FileChange, withConflicts } from "./file-change.js";
-import { forgetJournal, Journal, type JournalPlace, newWorkFolder } from "./journal.js";
+import { forgetJournal, Journal, type JournalLocation, newWorkFolder } from "./journal.js";
 import { type FilesPlan, type FilesRequest, planDelivery } from "./plan.js";
 import { stageFiles } from "./stage.js";
 import { stepsFor } from "./steps.js";
 
-export { type FileChange, type FilesRequest, forgetJournal, type JournalPlace };
+export { type FileChange, type FilesRequest, forgetJournal, type JournalLocation };
 
 export type FilesOutcome =
   /** `tree` is the checkout's snapshot as it now stands. */
@@ -15,7 +15,7 @@ export type FilesOutcome =
   | { status: "held"; changes: FileChange[] };
 
 interface FilesDelivery extends FilesRequest {
-  journal: JournalPlace;
+  journal: JournalLocation;
   markers?: boolean;
   /** What `recoverFiles` calls this delivery, if not `target`. */
   recordedAs?: string;
@@ -46,30 +46,30 @@ export async function deliverFiles(repo: Repository, request: FilesDelivery): Pr
  * Finishes an interrupted delivery and returns its `target`. If the user has since changed a file that was still to
  * be written, it takes the delivery back instead, and returns nothing.
  */
-export async function recoverFiles(repo: Repository, place: JournalPlace): Promise<string | undefined> {
-  const journal = Journal.read(place);
+export async function recoverFiles(repo: Repository, location: JournalLocation): Promise<string | undefined> {
+  const journal = Journal.read(location);
   if (journal && resume(repo.root, journal)) return journal.target;
-  forgetJournal(place);
+  forgetJournal(location);
   return undefined;
 }
 
 async function write(
   repo: Repository,
   plan: FilesPlan,
-  { target, recordedAs = target, journal: place }: FilesDelivery,
+  { target, recordedAs = target, journal: location }: FilesDelivery,
 ): Promise<Obstacle | undefined> {
   let journal: Journal;
   try {
-    const folder = newWorkFolder(place);
-    await pinContents(repo, plan, place.ref);
+    const folder = newWorkFolder(location);
+    await pinContents(repo, plan, location.ref);
     const staged = await stageFiles(repo, plan, folder);
-    journal = Journal.begin(place, { target: recordedAs, folder, steps: stepsFor(repo.root, plan, staged) });
+    journal = Journal.begin(location, { target: recordedAs, folder, steps: stepsFor(repo.root, plan, staged) });
   } catch (error) {
-    forgetJournal(place);
+    forgetJournal(location);
     return { path: ".", why: `the files could not be prepared: ${(error as Error).message}` };
   }
-  const obstacle = carryOut(repo.root, journal);
-  if (obstacle) forgetJournal(place);
+  const obstacle = applySteps(repo.root, journal);
+  if (obstacle) forgetJournal(location);
   return obstacle;
 }
 

@@ -14,7 +14,7 @@ import {
 import { join } from "node:path";
 import { isReachable } from "../../../base/git/on-disk.js";
 
-/** Equal for two files exactly when their kind, permissions and bytes are. Nothing at all is `ABSENT`. */
+/** Equal for two files exactly when their kind, permissions and bytes are. A path with no file is `ABSENT`. */
 export type Fingerprint = string;
 
 export const ABSENT = "absent";
@@ -70,8 +70,8 @@ export function copy(from: string, to: string): void {
   else copyFileSync(from, to, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
 }
 
-/** A second name for the same file: it needs no space, and shows later writes. Failing that, a copy. */
-export function share(from: string, to: string): void {
+/** Makes a hard link, which needs no space and shows later writes, or failing that a copy. */
+export function linkOrCopy(from: string, to: string): void {
   try {
     // On macOS, a hard link to a symlink would be one to its target.
     if (lstatSync(from).isFile()) linkSync(from, to);

@@ -6,7 +6,7 @@ export interface FileChange {
   why?: string;
 }
 
-/** Reasons, by path. */
+/** Why each conflicted path is a conflict. */
 export type Conflicts = Map<string, string>;
 
 /** One entry per path, in order; a conflict takes the place of any other action. */

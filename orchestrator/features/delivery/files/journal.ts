@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, w
 import { basename, join } from "node:path";
 import type { Step } from "./steps.js";
 
-export interface JournalPlace {
+export interface JournalLocation {
   /** Outside the working files. `FILE.work` holds the old and new files while a delivery is under way. */
   file: string;
   /** Pins the old and new contents. */
@@ -24,26 +24,26 @@ export interface Progress {
 
 /** The first line is overwritten in place, which works on a full disk and cannot be torn by a kill. */
 const progressLine = ({ phase, at }: Progress): string => `${`${phase} ${at}`.padEnd(24)}\n`;
-const workRoot = ({ file }: JournalPlace): string => `${file}.work`;
+const workRoot = ({ file }: JournalLocation): string => `${file}.work`;
 
 export const stagedIn = (workFolder: string): string => join(workFolder, "new");
 
-/** Its name is new each time, because a git that outlived a killed delivery may still write to the last one. */
-export function newWorkFolder(place: JournalPlace): string {
-  mkdirSync(workRoot(place), { recursive: true });
-  return mkdtempSync(`${workRoot(place)}/`);
+/** Each delivery gets a new folder, because a git that outlived a killed delivery may still write to the previous one. */
+export function newWorkFolder(location: JournalLocation): string {
+  mkdirSync(workRoot(location), { recursive: true });
+  return mkdtempSync(`${workRoot(location)}/`);
 }
 
-export function forgetJournal(place: JournalPlace): void {
-  rmSync(place.file, { force: true });
-  removeWork(place);
+export function forgetJournal(location: JournalLocation): void {
+  rmSync(location.file, { force: true });
+  removeWork(location);
 }
 
-function removeWork(place: JournalPlace): void {
-  rmSync(workRoot(place), { recursive: true, force: true, maxRetries: 5 });
+function removeWork(location: JournalLocation): void {
+  rmSync(workRoot(location), { recursive: true, force: true, maxRetries: 5 });
 }
 
-/** What a delivery is to do to the disk and how far it got. It is there before the first file changes. */
+/** What a delivery is to do to the disk and how far it got. It is written before the first file changes. */
 export class Journal {
   readonly target: string;
   readonly steps: Step[];
@@ -52,30 +52,33 @@ export class Journal {
   readonly temporaryName: string;
 
   private constructor(
-    private readonly place: JournalPlace,
+    private readonly location: JournalLocation,
     { target, id, steps }: Contents,
     public progress: Progress,
   ) {
     this.target = target;
     this.steps = steps;
-    this.folder = join(workRoot(place), id);
+    this.folder = join(workRoot(location), id);
     this.temporaryName = `.autobuild-${id}.tmp`;
   }
 
-  static begin(place: JournalPlace, { target, folder, steps }: Pick<Journal, "target" | "folder" | "steps">): Journal {
+  static begin(
+    location: JournalLocation,
+    { target, folder, steps }: Pick<Journal, "target" | "folder" | "steps">,
+  ): Journal {
     const contents = { target, id: basename(folder), steps };
     const progress: Progress = { phase: "writing", at: 0 };
     const draft = join(folder, "journal");
     writeFileSync(draft, progressLine(progress) + JSON.stringify(contents), { flush: true });
-    renameSync(draft, place.file);
-    return new Journal(place, contents, progress);
+    renameSync(draft, location.file);
+    return new Journal(location, contents, progress);
   }
 
-  static read(place: JournalPlace): Journal | undefined {
-    if (!existsSync(place.file)) return undefined;
-    const [line = "", json = ""] = readFileSync(place.file, "utf8").split("\n");
+  static read(location: JournalLocation): Journal | undefined {
+    if (!existsSync(location.file)) return undefined;
+    const [line = "", json = ""] = readFileSync(location.file, "utf8").split("\n");
     const [phase, at] = line.split(" ");
-    return new Journal(place, JSON.parse(json) as Contents, { phase: phase as Progress["phase"], at: Number(at) });
+    return new Journal(location, JSON.parse(json) as Contents, { phase: phase as Progress["phase"], at: Number(at) });
   }
 
   get isUnfinished(): boolean {
@@ -83,12 +86,12 @@ export class Journal {
   }
 
   record(progress: Progress): void {
-    writeFileSync(this.place.file, progressLine(progress), { flag: "r+" });
+    writeFileSync(this.location.file, progressLine(progress), { flag: "r+" });
     this.progress = progress;
   }
 
   finish(): void {
     this.record({ phase: "done", at: this.steps.length });
-    removeWork(this.place);
+    removeWork(this.location);
   }
 }

@@ -10,7 +10,7 @@ import { type FileChange, withConflicts } from "./file-change.js";
 import { findLossyFilters } from "./lossy-filters.js";
 import { labelMarkers } from "./markers.js";
 
-/** Commits or trees. */
+/** The change to deliver, from `base` to `target`. Each is a commit or a tree. */
 export interface FilesRequest {
   /** The last tip delivered. */
   base: string;
@@ -28,7 +28,7 @@ export interface FilesPlan {
   tree: string;
   /** From `snapshot` to `tree`. */
   writes: Change[];
-  /** The files to be replaced or deleted, as they were before the snapshot: any later save shows against this. */
+  /** The files to be replaced or deleted, as they were before the snapshot, so that a later save is noticed. */
   seen: Map<string, Fingerprint>;
   config: CheckoutConfig;
 }

@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync, renameSync, rmdirSync, rmSync, unlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isFileOrLink, isReachable, statsOf } from "../../../base/git/on-disk.js";
-import { ABSENT, copy, type Fingerprint, fingerprint, NOT_A_FILE, share } from "./disk.js";
+import { ABSENT, copy, type Fingerprint, fingerprint, linkOrCopy, NOT_A_FILE } from "./disk.js";
 import { type Journal, stagedIn } from "./journal.js";
 import type { Step } from "./steps.js";
 
@@ -15,7 +15,7 @@ interface Position {
 /** Under this name, the work folder keeps the file that a step replaced. */
 export const backupName = (at: number): string => `old-${at}`;
 
-/** False, with nothing changed, if the path is no longer as the plan saw it. */
+/** Makes one change to the disk. It returns false, and changes nothing, if the path is no longer as the plan saw it. */
 export function takeStep(position: Position, step: Step): boolean {
   const { root, journal, at } = position;
   const { path } = step;
@@ -29,27 +29,34 @@ export function takeStep(position: Position, step: Step): boolean {
     if (!isFileOrLink(root, path)) return false;
     const backup = join(journal.folder, backupName(at));
     rmSync(backup, { force: true });
-    share(join(root, path), backup);
+    linkOrCopy(join(root, path), backup);
   }
   const staged = join(stagedIn(journal.folder), path);
-  return swap(position, path, step.from, step.to === ABSENT ? undefined : (temporary) => copy(staged, temporary));
+  return replaceIfUnchanged(
+    position,
+    path,
+    step.from,
+    step.to === ABSENT ? undefined : (temporary) => copy(staged, temporary),
+  );
 }
 
-/** Leaves alone whatever the user has changed since the step. */
+/** Takes a step back, but leaves alone whatever the user has changed since. */
 export function undoStep(position: Position, step: Step): void {
   const { root, journal, at } = position;
   const { path } = step;
   if (step.kind === "mkdir") removeIfEmpty(root, path);
   else if (step.kind === "rmdir") {
     if (!statsOf(root, path) && makeFolder(root, path, step.mode)) chmodSync(join(root, path), step.mode);
-  } else if (step.from === ABSENT) swap(position, path, step.to);
+  } else if (step.from === ABSENT) replaceIfUnchanged(position, path, step.to);
   else if (statsOf(journal.folder, backupName(at))) {
-    swap(position, path, step.to, (temporary) => share(join(journal.folder, backupName(at)), temporary));
+    replaceIfUnchanged(position, path, step.to, (temporary) =>
+      linkOrCopy(join(journal.folder, backupName(at)), temporary),
+    );
   }
 }
 
 /** Replaces a file with the one that `create` makes, or deletes it, provided that it is still as `expected`. */
-function swap(
+function replaceIfUnchanged(
   { root, journal }: Position,
   path: string,
   expected: Fingerprint,
@@ -80,6 +87,6 @@ function removeIfEmpty(root: string, path: string): void {
   try {
     if (isReachable(root, path)) rmdirSync(join(root, path));
   } catch {
-    // It holds something else, and stays. If a file needs its name, that file's step finds out.
+    // The folder is not empty, and stays. If a new file needs its path, that file's step fails.
   }
 }
