@@ -42,9 +42,8 @@ export function binaryPatch(run: Run, line?: string): Promise<Buffer> {
 
 /** What `run.deliver` would change. */
 export async function previewDelivery(run: Run, mode?: DeliveryMode): Promise<Preview> {
-  const { previewDelivery } = await import("../features/delivery/preview-delivery.js");
-  const { chooseDestination } = await import("./compose.js");
-  return previewDelivery(run.parts.repo, run.rows, mode, chooseDestination);
+  const { previewDelivery } = await import("./preview-delivery.js");
+  return previewDelivery(run.parts.repo, run.rows, mode);
 }
 
 /** Claims a line, even a running one, and says how to open its agent's own interface. `run.release` hands it back. */

@@ -4,6 +4,7 @@ import type { Settings } from "../../../briefs/settings/settings.js";
 import type { Repository } from "../../base/git/repository.js";
 import type { Origin, Place } from "../../base/ledger/records.js";
 import { continueBranch, type Naming, withBaseAndBranch } from "../../features/delivery/commits/choose-branch.js";
+import { chooseDestination } from "../compose.js";
 import { refuseInstalledCheckout } from "./installed-checkout.js";
 import { findOrigin } from "./origin.js";
 
@@ -25,15 +26,10 @@ export async function openPlace(
   const known = earlier?.origin ?? beginning.origin;
   const [found] = await together([
     known ?? findOrigin(repo, settings),
-    settings.attempts > 0 && checkDestination(repo, settings),
+    settings.attempts > 0 && chooseDestination(settings).then((destination) => destination.check?.(repo, settings)),
     refuseInstalledCheckout(repo.root, settings),
   ]);
   const fresh = { origin: found, settings };
   const start = !known && beginning.plan ? await continueBranch(repo, fresh, beginning.plan) : fresh;
   return { checkout: repo.root, ...start, tip: start.origin.baseline, landings: 0, delivered: {} };
-}
-
-async function checkDestination(repo: Repository, settings: Settings): Promise<void> {
-  const { chooseDestination } = await import("../compose.js");
-  await (await chooseDestination(settings)).check?.(repo, settings);
 }
