@@ -51,7 +51,7 @@ export async function readAsked(repo: Repository, options: StartOptions, named: 
       fix: `Leave out --run to start this one, or add to that run: autobuild tell --run ${named.id} "TEXT"`,
     });
   }
-  // The goal of a review is ours, and its line is stored as it is.
+  // A review's goal was written by us, so its stored line goes on as it is.
   if (named?.source.kind === "review") return { source: named.source, planSettings: {} };
   const path = file === undefined ? planPathOf(named?.source) : resolve(file);
   if (path === undefined) {
@@ -107,7 +107,7 @@ export function missingPlan(path: string | undefined): never {
 }
 
 /** The part of the plan that this run is about. */
-export function ownPart(plan: Plan, front: string | undefined): Plan {
+export function partForFront(plan: Plan, front: string | undefined): Plan {
   const fronts = frontsOf(plan);
   if (front !== undefined && !fronts.includes(front)) throw unknownName("front", front, fronts);
   const part = selectFront(plan, front);

@@ -20,7 +20,7 @@ import { stateFolder } from "../../base/state-folder.js";
 import { ledgerFolder } from "../../base/storage/paths.js";
 import { withFrontBranch } from "../../features/delivery/commits/choose-branch.js";
 import { Agents } from "../../work/agents.js";
-import { type Asked, allDone, missingPlan, ownPart, readAsked } from "./asked.js";
+import { type Asked, allDone, missingPlan, partForFront, readAsked } from "./asked.js";
 import { openPlace } from "./open-place.js";
 import { findOwnWork } from "./own-work.js";
 import { checkMilestone, refuseMovedLines, refuseNewBase, refuseUngatedMutations } from "./refusals.js";
@@ -67,11 +67,11 @@ export async function prepareRun(
   });
   const role = own && onlyJudges(source) ? "review" : options.role;
   const plan = asked.plan
-    ? withReposResolved(ownPart(asked.plan, front), loadedRepos)
+    ? withReposResolved(partForFront(asked.plan, front), loadedRepos)
     : resumed
       ? undefined
       : missingPlan(planName);
-  const given = fitted(loadedRepos.home.loaded.settings, now, source);
+  const given = settingsForSource(loadedRepos.home.loaded.settings, now, source);
   new Agents(repo.root, () => given).cast(plan?.lines ?? [], role);
   refuseUngatedMutations(plan, (spec) => loadedRepos.others.get(spec.repo ?? "")?.loaded.settings ?? given);
   checkMilestone(options.milestone, plan ?? resumed?.plan);
@@ -101,7 +101,7 @@ export async function prepareRun(
     });
   stateFolder();
 
-  // A resume does not wait out what the last controller was waiting for.
+  // A resumed run drops the last controller's pauses.
   const brakes = {
     pauses: {},
     deadline: settings.until === undefined ? undefined : deadlineOf(settings.until, Date.now()),
@@ -143,10 +143,11 @@ export async function prepareRun(
 }
 
 /** The settings, as far as this kind of run can use them. */
-function fitted(settings: Settings, flags: SettingsLayer, source: Source): Settings {
+function settingsForSource(settings: Settings, flags: SettingsLayer, source: Source): Settings {
   const { team: _, ...alone } = settings;
   if (source.kind !== "review") return hasPlan(source) ? settings : alone;
-  // Whoever asks for a review wants one, whatever their runs go without. With no attempts, the first fault is the result.
+  // A review is done even if the settings say `express`. Without `--fix` there are no attempts,
+  // so the first fault is the result.
   const rigor = !flags.rigor && settings.rigor === "express" ? "standard" : settings.rigor;
   return { ...alone, rigor, attempts: source.fix ? settings.attempts : 0 };
 }

@@ -8,8 +8,8 @@ export function newRunId(ledger: Ledger, name: string): string {
       .normalize("NFD")
       .replace(/\p{M}/gu, "")
       .match(/[a-z0-9]+/g) ?? [];
-  const telling = words.filter((word) => !/^(a|an|the|to|of|in|for|and)$/.test(word));
-  const slug = telling.slice(0, 3).join("-").slice(0, 24).replace(/-$/, "") || "run";
+  const significant = words.filter((word) => !/^(a|an|the|to|of|in|for|and)$/.test(word));
+  const slug = significant.slice(0, 3).join("-").slice(0, 24).replace(/-$/, "") || "run";
   const taken = new Set(ledger.runs().map(({ id }) => id));
   for (;;) {
     const id = `${slug}-${randomBytes(2).toString("hex")}`;

@@ -10,9 +10,10 @@ export interface Intent {
   /** Unset when the plan's file is gone, and the stored lines go on as they are. */
   plan?: Plan | undefined;
   record: Pick<RunRecord, "flags" | "yes" | "settings" | "planSettings" | "milestone" | "role" | "brakes">;
-  /** Each as it would be if it were new to the run. */
+  /** The other repositories, each as it would be if it were new to the run. */
   repos: Record<string, Place>;
   notify: string | undefined;
+  /** The commands that were detected rather than set. */
   detected: string[];
   /** From reading the plan. */
   warnings: string[];

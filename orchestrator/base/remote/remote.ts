@@ -38,7 +38,7 @@ export class RemoteError extends UserError {
 }
 
 /** For `catch`: throws any error but a `RemoteError` again. */
-export function unlessUnreachable(error: unknown): void {
+export function ignoreUnreachable(error: unknown): void {
   if (!(error instanceof RemoteError)) throw error;
 }
 
@@ -88,7 +88,7 @@ export class Remote {
 
   /** For when what was last fetched will do. */
   async fetchIfReachable(branches: string[]): Promise<void> {
-    await this.fetch(branches).catch(unlessUnreachable);
+    await this.fetch(branches).catch(ignoreUnreachable);
   }
 
   /** Compare-and-swap: all of the updates or, if any ref has moved, none. Tells which. It runs no hook. */

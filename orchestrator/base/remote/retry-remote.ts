@@ -20,7 +20,7 @@ export async function retryRemote<Result>(
       });
     run.update({ brakes: { ...run.record.brakes, unreachable } });
   };
-  for (let strikes = 1; ; strikes++) {
+  for (let failures = 1; ; failures++) {
     try {
       const result = await work();
       note(undefined);
@@ -28,9 +28,9 @@ export async function retryRemote<Result>(
     } catch (error) {
       if (!(error instanceof RemoteError)) throw error;
       note(error.message);
-      if (strikes > FREE_RETRIES) throw error;
+      if (failures > FREE_RETRIES) throw error;
       // A wait that is called off must not hold up the other lines for good.
-      await delay(backoffMs(strikes), undefined, { signal }).catch((reason: unknown) => {
+      await delay(backoffMs(failures), undefined, { signal }).catch((reason: unknown) => {
         note(undefined);
         throw reason;
       });

@@ -1,10 +1,11 @@
+import { modeOf } from "../../base/delivery-modes.js";
 import { keysIn } from "../../base/trailers.js";
 import type { RepoContext } from "../../engine/context.js";
 import { mergeIn } from "../../engine/landing/merge-in.js";
 import type { Sharing } from "../../engine/ports.js";
-import { keysInTip, twinOfTip } from "./keys-in-tip.js";
+import { deliveredHeadOfTip, keysInTip } from "./keys-in-tip.js";
 
-/** The last tip and base that would not go together, so that they are not gated and reported at every look. */
+/** The last tip and base that could not be merged, so that they are not gated and reported at every look. */
 const failedMerges = new WeakMap<RepoContext, string>();
 
 /** Looks for the lines of other fronts that this one's wait for. When the base has some, the tip takes the base in. */
@@ -21,7 +22,7 @@ export async function findArrivals(sharing: Sharing, place: RepoContext, signal:
   };
   if (awaited().length === 0) return;
   note(await keysInTip(place));
-  if (awaited().length === 0 || run.settings.deliver === "files" || run.settings.deliver === "commit") return;
+  if (awaited().length === 0 || !modeOf(run.settings).hasOwnBranch) return;
 
   const { name } = run.record.origin;
   if (name.startsWith(`${place.remote.name}/`))
@@ -41,7 +42,7 @@ async function mergeBase(sharing: Sharing, place: RepoContext, commit: string, s
   const { tip, origin } = run.record;
   if (failedMerges.get(place) === tip + commit) return false;
   const forkPoint = async (ours: string): Promise<string> =>
-    (await repo.forkPoint([commit, ours, (await twinOfTip(place)) ?? []].flat())) ?? origin.baseline;
+    (await repo.forkPoint([commit, ours, (await deliveredHeadOfTip(place)) ?? []].flat())) ?? origin.baseline;
   const problem = await mergeIn(sharing, place, { commit, title: `Merge ${origin.name}`, forkPoint }, signal);
   if (!problem) {
     run.info("took-in", `Took in ${origin.name}, which has lines that this front waits for.`);

@@ -1,4 +1,5 @@
 import { lineKey } from "../../../briefs/plans/fronts.js";
+import { hasLocalBranch } from "../../base/delivery-modes.js";
 import type { RepoContext } from "../../engine/context.js";
 import { withCheckoutLock } from "../delivery/checkout-lock.js";
 import { followLocally } from "../delivery/commits/move-branch.js";
@@ -20,9 +21,9 @@ export async function findDoneLines(place: RepoContext): Promise<void> {
   run.transaction(() => {
     for (const { id } of done) run.send(id, { type: "found" });
   });
-  // They may be only on the remote's copy of the branch, and the run is about to say that this one has them.
+  // Their commits may be only on the remote's copy of the branch, so the local branch catches up with it.
   const { settings, origin, landings } = run.record;
-  if (done.length > 0 && settings.deliver === "branch" && settings.branch && landings === 0 && !settings.team) {
+  if (done.length > 0 && hasLocalBranch(settings) && settings.branch && landings === 0) {
     if (origin.baseline === (await place.repo.resolve(place.remote.trackingRef(settings.branch))))
       await withCheckoutLock(place, () => followLocally(place, origin.baseline));
   }

@@ -1,3 +1,4 @@
+import { modeOf } from "../../base/delivery-modes.js";
 import { headRef } from "../../base/ledger/delivery-state.js";
 import { keysIn } from "../../base/trailers.js";
 import type { RepoContext } from "../../engine/context.js";
@@ -6,14 +7,13 @@ import type { RepoContext } from "../../engine/context.js";
 export async function keysInTip(place: RepoContext): Promise<Set<string>> {
   const { run, repo } = place;
   // A snapshot of the checkout has the files of its commits, but is not their descendant.
-  const head = run.settings.deliver === "files" ? await repo.resolve("HEAD") : await twinOfTip(place);
+  const head = modeOf(run.settings).makesCommits ? await deliveredHeadOfTip(place) : await repo.resolve("HEAD");
   return keysIn(repo, [run.record.tip, ...(head ? [head] : [])]);
 }
 
 /** The head of the run's branch, if it has the tip's files. Its commits, not the tip's, are what people merge. */
-export async function twinOfTip({ run, repo }: RepoContext): Promise<string | undefined> {
-  const { deliver } = run.settings;
-  const head =
-    deliver !== "files" && run.record.delivered[deliver] && (await repo.resolve(headRef(run.record, deliver)));
+export async function deliveredHeadOfTip({ run, repo }: RepoContext): Promise<string | undefined> {
+  const hasDelivered = modeOf(run.settings).makesCommits && run.record.delivered[run.settings.deliver];
+  const head = hasDelivered && (await repo.resolve(headRef(run.record)));
   return head && (await repo.treeOf(head)) === (await repo.treeOf(run.record.tip)) ? head : undefined;
 }

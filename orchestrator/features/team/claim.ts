@@ -13,7 +13,7 @@ import { commitConfigOf } from "../delivery/commits/commit-config.js";
 const FORMAT = 1;
 
 export interface Holder {
-  /** Of one clone. */
+  /** Names one clone. */
   id: string;
   name: string;
 }
@@ -22,9 +22,9 @@ export interface Holder {
 export interface Claim {
   /** Unset when the line is free, or settled. */
   holder?: Holder | undefined;
-  /** When it last moved. */
+  /** When the claim last changed. */
   at: number;
-  /** Of the line as its writer's plan had it. */
+  /** The line's key in the plan of the clone that wrote the claim. */
   key: string;
   line: Line;
   notes?: string | undefined;
@@ -34,7 +34,7 @@ export interface Claim {
   landings: Landing[];
 }
 
-// Whoever can write these can also push to the branch. So only what ends up in a git argument is checked.
+// Whoever can write a claim can also push to the branch. So only what ends up in a git argument is checked.
 const oid = z.string().regex(/^[0-9a-f]{40,64}$/);
 const Stored = z.looseObject({
   format: z.number(),
@@ -49,7 +49,7 @@ const Stored = z.looseObject({
   landings: z.array(z.looseObject({ parent: oid, commit: oid })),
 });
 
-/** Its parent is the line's work, if that is to be published along with it. */
+/** Writes a claim as a commit, whose parent is the line's work if that is to be published along with it. */
 export async function writeClaim(repo: Repository, claim: Claim, work?: string): Promise<string> {
   const message = `Claim\n\n${JSON.stringify({ format: FORMAT, nonce: randomUUID(), ...claim })}`;
   return repo.commit({ tree: await repo.emptyTree(), parents: work ? [work] : [], message });
@@ -68,7 +68,7 @@ export async function readClaim(repo: Repository, commit: string, ref: string): 
   });
 }
 
-/** Every clone derives the same place for a plan's claims. */
+/** Every clone derives the same ref prefix for a plan's claims. */
 export function claimsPrefix(branch: string, goal: string): string {
   return `refs/autobuild/teams/${createHash("sha256").update(`${branch}\n${goal.trim()}`).digest("hex").slice(0, 16)}`;
 }

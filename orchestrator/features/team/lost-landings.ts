@@ -6,7 +6,7 @@ import { keysIn } from "../../base/trailers.js";
 import type { Claim } from "./claim.js";
 
 /** The claims with a landing that is not in the tip's history. */
-export async function findLost(repo: Repository, tip: string, claims: Claim[]): Promise<Claim[]> {
+export async function claimsWithLostLandings(repo: Repository, tip: string, claims: Claim[]): Promise<Claim[]> {
   const landed = claims.flatMap(({ landings }) => landings.map(({ commit }) => commit));
   const found = await together(landed.filter((commit) => commit !== tip).map((commit) => repo.resolve(commit)));
   const present = new Set(found.flatMap((commit) => commit ?? []));
@@ -16,7 +16,7 @@ export async function findLost(repo: Repository, tip: string, claims: Claim[]): 
   return claims.filter(({ landings }) => landings.some(({ commit }) => commit !== tip && !present.has(commit)));
 }
 
-/** Such a line stays merged only if the tip still names it, as after a squash or a rebase. */
+/** A line whose landing is lost stays merged only if the tip still names it, as after a squash or a rebase. */
 export async function forgetLandings(repo: Repository, tip: string, lost: Claim[]): Promise<void> {
   if (lost.length === 0) return;
   const keys = await keysIn(repo, [tip]);

@@ -24,7 +24,7 @@ export function mirror(
   });
 }
 
-/** So that `diff` and `undo` work on the line here too. */
+/** Records another clone's landings, so that `diff` and `undo` work on the line here too. */
 function addLandings({ run, health }: RepoContext, landings: Landing[]): void {
   const known = new Set(landings.length > 0 ? run.ledger.landings().map(({ commit }) => commit) : []);
   for (const landing of landings.filter(({ commit }) => !known.has(commit))) {
@@ -38,14 +38,14 @@ function addLandings({ run, health }: RepoContext, landings: Landing[]): void {
   }
 }
 
-/** It keeps its paths and resources from this clone's lines only while its holder is at work on it. */
+/** A line that another clone holds keeps its paths and resources from this clone's lines only while its holder is at work on it. */
 function heldElsewhere(line: Line): Line {
   const stuck =
     line.state === "failed" ? `failed: ${line.setbacks.at(-1)?.reason}` : line.block && `blocked: ${line.block.reason}`;
   return { ...line, state: "claimed", holding: !stuck, block: undefined, stuck };
 }
 
-/** Whoever claims it next goes on from the step that it was at. */
+/** Whoever next claims a free line goes on from the step that it was at. */
 function free(line: Line): Line {
   const isAtRest = isSettled(line) || line.block?.kind === "question" || line.block?.kind === "edited";
   return isAtRest

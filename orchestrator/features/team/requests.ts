@@ -43,7 +43,7 @@ export async function serveInTeam(
   if (other && (request.type === "claim" || request.type === "undo"))
     throw refused(`${other.name} holds "${id}".`, "Ask them to release it.");
   if (other) {
-    const holder = await team.pass(await context.secrets.scrub({ ...request, line: id }));
+    const holder = await team.forward(await context.secrets.scrub({ ...request, line: id }));
     return holder ? { passedTo: holder.name } : serveInTeam(context, team, request, serve);
   }
 
@@ -51,9 +51,9 @@ export async function serveInTeam(
   if (!(await team.claim(id, { evenIfSettled: true }))) return serveInTeam(context, team, request, serve);
   let isKept = wasOurs;
   try {
-    const granted = await serve();
+    const result = await serve();
     isKept ||= request.type === "tell" || request.type === "claim";
-    return granted;
+    return result;
   } finally {
     await team.publish(id, { release: !isKept });
   }

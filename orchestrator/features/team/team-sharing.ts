@@ -2,8 +2,8 @@ import { retryRemote } from "../../base/remote/retry-remote.js";
 import type { RepoContext } from "../../engine/context.js";
 import type { Sharing } from "../../engine/ports.js";
 import type { RunningSteps } from "../../engine/running-steps.js";
+import { pushLanding } from "./push-landing.js";
 import { serveInTeam } from "./requests.js";
-import { pushLanding } from "./shared-landing.js";
 import { Team } from "./team.js";
 
 /** Shares a plan with other clones, through a git remote. */

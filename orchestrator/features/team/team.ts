@@ -13,15 +13,17 @@ import type { RunningSteps } from "../../engine/running-steps.js";
 import { notesPathOf } from "../../engine/steps/session-files.js";
 import { isMergedBranch } from "../delivery/commits/merged-branch.js";
 import { type Claim, claimsPrefix, type Holder, readClaim, thisClone, writeClaim } from "./claim.js";
-import { findLost, forgetLandings } from "./lost-landings.js";
+import { claimsWithLostLandings, forgetLandings } from "./lost-landings.js";
 import { mirror } from "./mirror.js";
-import { shareable } from "./shareable.js";
+import { publishableLine } from "./publishable-line.js";
 
 /** How often a change is tried again because someone else changed the same claim first. */
 const TRIES = 5;
+/** How long the remote gets to finish a push that it shows only a part of. */
 const SETTLING_MS = 1_000;
 
-export interface Known {
+/** A claim as the remote last had it, with the commit that holds it. */
+interface RemoteClaim {
   oid: string;
   claim: Claim;
 }
@@ -32,13 +34,13 @@ export interface Known {
  */
 export class Team {
   private readonly queue = new PQueue({ concurrency: 1 });
-  private readonly known = new Map<string, Known>();
+  private readonly remoteClaims = new Map<string, RemoteClaim>();
   private readonly prefix: string;
   private readonly branch: string;
-  /** What a fetch set going but could not wait for, since it needs the queue that the fetch was holding. */
+  /** Work that a fetch started but could not await, since it needs the queue that the fetch was holding. */
   private readonly followUps: Promise<void>[] = [];
-  private vainPushes = 0;
-  /** As last fetched. Unset until someone has landed. */
+  private unexplainedRefusals = 0;
+  /** The branch's head, as last fetched. Unset until someone has landed a line. */
   private head: string | undefined;
 
   constructor(
@@ -61,7 +63,7 @@ export class Team {
   }
 
   holderOf(id: string): Holder | undefined {
-    return this.known.get(id)?.claim.holder;
+    return this.remoteClaims.get(id)?.claim.holder;
   }
 
   /** Takes in what the others have done, and sees every follow-up to its end. No line's step may wait for this. */
@@ -76,13 +78,13 @@ export class Team {
   /** Tells whether the line is now ours. No work on it starts before that. */
   claim(id: string, { evenIfSettled = false } = {}): Promise<boolean> {
     return this.queue.add(async () => {
-      const before = this.known.get(id)?.claim;
+      const before = this.remoteClaims.get(id)?.claim;
       if (before?.holder) return this.holds(id);
       const line = this.place.run.line(id);
       // Another clone may have merged it while this waited its turn.
       if (isSettled(line) && !evenIfSettled) return false;
       if (before?.notes) writeFileSync(notesPathOf(this.place, id), before.notes);
-      if (!(await this.swap([[id, { ...(await this.stateOf(id, line)), holder: this.me }]]))) return false;
+      if (!(await this.pushClaims([[id, { ...(await this.claimFor(id, line)), holder: this.me }]]))) return false;
       this.takeRequests(id, before?.inbox ?? []);
       return true;
     });
@@ -90,27 +92,27 @@ export class Team {
 
   /** Shares where a line of ours stands, with its work and notes. A settled line is let go of, like a released one. */
   publish(id: string, { release = false } = {}): Promise<void> {
-    return this.change(id, async (claim) => {
+    return this.editClaim(id, async (claim) => {
       const line = this.place.run.line(id);
       const holder = release || isSettled(line) ? undefined : this.me;
-      // Saying the same again would hide that a claim has gone stale.
-      const isOld = holder && claim?.line.step === line.step && claim.inbox.length === 0;
-      return this.holds(id) && !isOld ? { ...(await this.stateOf(id, line)), holder } : undefined;
+      // Publishing an unchanged line would renew its time, and hide that the claim has gone stale.
+      const isUnchanged = holder && claim?.line.step === line.step && claim.inbox.length === 0;
+      return this.holds(id) && !isUnchanged ? { ...(await this.claimFor(id, line)), holder } : undefined;
     });
   }
 
   /** Frees a line that another clone holds, as that clone last published it. */
   async free(id: string): Promise<void> {
-    await this.change(id, async (claim) => claim?.holder && { ...claim, holder: undefined, at: Date.now() });
+    await this.editClaim(id, async (claim) => claim?.holder && { ...claim, holder: undefined, at: Date.now() });
     // What was left for that clone is carried out here: nobody would claim a line whose answer still lies unread.
-    if (this.known.get(id)?.claim.inbox.length && (await this.claim(id)))
+    if (this.remoteClaims.get(id)?.claim.inbox.length && (await this.claim(id)))
       this.takeRequests(id, [{ type: "release", line: id, done: false }]);
   }
 
   /** Leaves a request for the clone that holds the line, and tells which that is. It may just have let go. */
-  async pass(request: Request & { line: string }): Promise<Holder | undefined> {
+  async forward(request: Request & { line: string }): Promise<Holder | undefined> {
     let holder: Holder | undefined;
-    await this.change(request.line, async (claim) => {
+    await this.editClaim(request.line, async (claim) => {
       holder = claim?.holder;
       return claim?.holder && { ...claim, inbox: [...claim.inbox, request] };
     });
@@ -120,7 +122,7 @@ export class Team {
   async passCheckpoint(milestone: string): Promise<void> {
     const { repo } = this.place;
     const to = await repo.commit({ tree: await repo.emptyTree(), parents: [], message: `Passed by ${this.me.name}` });
-    // If it is there already, someone else has passed it, which is as good.
+    // If the ref is there already, someone else has passed it, which is as good.
     await this.remote.push([{ ref: `${this.prefix}/checkpoints/${milestone}`, from: undefined, to }]);
   }
 
@@ -134,11 +136,11 @@ export class Team {
       if (base !== this.place.run.record.tip || !settled.every(([id]) => this.holds(id))) return false;
       const claims: [string, Claim][] = [];
       for (const [id, line] of settled) {
-        const claim = await this.stateOf(id, line);
+        const claim = await this.claimFor(id, line);
         claims.push([id, { ...claim, landings: [...claim.landings, ...landings.filter((each) => each.line === id)] }]);
       }
       const to = landings.at(-1)?.commit;
-      const isPushed = await this.swap(claims, to ? [this.branchUpdate(to)] : []);
+      const isPushed = await this.pushClaims(claims, to ? [this.branchUpdate(to)] : []);
       if (!isPushed) return false;
       this.head = to ?? this.head;
       onPushed();
@@ -146,51 +148,51 @@ export class Team {
     });
   }
 
-  private change(id: string, edit: (claim: Claim | undefined) => Promise<Claim | undefined>): Promise<void> {
+  private editClaim(id: string, edit: (claim: Claim | undefined) => Promise<Claim | undefined>): Promise<void> {
     return this.queue.add(async () => {
       for (let round = 0; round < TRIES; round++) {
-        const claim = await edit(this.known.get(id)?.claim);
-        if (!claim || (await this.swap([[id, claim]]))) return;
+        const claim = await edit(this.remoteClaims.get(id)?.claim);
+        if (!claim || (await this.pushClaims([[id, claim]]))) return;
       }
       throw new Error(`The claim on "${id}" keeps changing on the remote.`);
     });
   }
 
-  /** When it loses, it fetches what won. */
-  private async swap(claims: [id: string, claim: Claim][], others: RefUpdate[] = []): Promise<boolean> {
-    const written = new Map<string, Known>();
+  /** Pushes claims by compare-and-swap. If another clone came first, it fetches that clone's and returns false. */
+  private async pushClaims(claims: [id: string, claim: Claim][], others: RefUpdate[] = []): Promise<boolean> {
+    const written = new Map<string, RemoteClaim>();
     for (const [id, claim] of claims)
       written.set(id, { claim, oid: await writeClaim(this.place.repo, claim, unmergedWork(claim.line)?.commit) });
     const updates = [...written].map(([id, { oid }]) => ({
       ref: `${this.prefix}/lines/${id}`,
-      from: this.known.get(id)?.oid,
+      from: this.remoteClaims.get(id)?.oid,
       to: oid,
     }));
     if (!(await this.remote.push([...others, ...updates]))) {
-      const seen = (): string => `${this.head} ${claims.map(([id]) => this.known.get(id)?.oid)}`;
+      const seen = (): string => `${this.head} ${claims.map(([id]) => this.remoteClaims.get(id)?.oid)}`;
       const before = seen();
       await this.fetch();
       // The winner's push may still be under way. If nobody has won, the remote refuses for some reason of its own.
-      this.vainPushes = seen() === before ? this.vainPushes + 1 : 0;
-      if (this.vainPushes >= TRIES) throw new RemoteError(this.remote.name, "it turns down every push");
+      this.unexplainedRefusals = seen() === before ? this.unexplainedRefusals + 1 : 0;
+      if (this.unexplainedRefusals >= TRIES) throw new RemoteError(this.remote.name, "it turns down every push");
       return false;
     }
-    this.vainPushes = 0;
-    for (const [id, known] of written) this.known.set(id, known);
+    this.unexplainedRefusals = 0;
+    for (const [id, known] of written) this.remoteClaims.set(id, known);
     for (const [id, { claim }] of written)
       if (claim.holder?.id !== this.me.id && !isSettled(claim.line)) mirror(this.place, id, claim);
     this.noteHolders();
     return true;
   }
 
-  private async stateOf(id: string, line: Line): Promise<Claim> {
+  private async claimFor(id: string, line: Line): Promise<Claim> {
     const { run } = this.place;
-    const { landings = [] } = this.known.get(id)?.claim ?? {};
+    const { landings = [] } = this.remoteClaims.get(id)?.claim ?? {};
     const key = lineKey(run.record.plan.goal, run.spec(id));
-    return { ...(await shareable(this.place, id, line)), key, at: Date.now(), inbox: [], landings };
+    return { ...(await publishableLine(this.place, id, line)), key, at: Date.now(), inbox: [], landings };
   }
 
-  private async fetch(isSecondLook = false): Promise<void> {
+  private async fetch(isRetry = false): Promise<void> {
     const { run, repo } = this.place;
     const copy = run.ref("team");
     await this.remote.fetch([this.branch], [`+${this.prefix}/*:${copy}/*`]);
@@ -206,31 +208,31 @@ export class Team {
 
     const listed = new Set(refs.flatMap(([, kind, id]) => (kind === "lines" ? id : [])));
     for (const id of run.lines.keys()) if (!listed.has(id)) this.forget(id);
-    const changed = new Map<string, Known>();
+    const changed = new Map<string, RemoteClaim>();
     for (const [oid = "", kind, id = ""] of refs) {
-      if (kind === "lines" && run.lines.has(id) && this.known.get(id)?.oid !== oid)
+      if (kind === "lines" && run.lines.has(id) && this.remoteClaims.get(id)?.oid !== oid)
         changed.set(id, { oid, claim: await readClaim(repo, oid, `${this.prefix}/lines/${id}`) });
     }
     const claims = [...changed.values()].map(({ claim }) => claim);
-    const lost = await findLost(repo, run.record.tip, claims);
+    const lost = await claimsWithLostLandings(repo, run.record.tip, claims);
     // The remote changes its refs one by one, so it can show a line as merged a moment before the branch has it.
-    if (lost.length > 0 && !isSecondLook) return delay(SETTLING_MS).then(() => this.fetch(true));
+    if (lost.length > 0 && !isRetry) return delay(SETTLING_MS).then(() => this.fetch(true));
     await forgetLandings(repo, run.record.tip, lost);
-    for (const [id, known] of changed) this.learn(id, known);
+    for (const [id, known] of changed) this.takeUpClaim(id, known);
     this.noteHolders();
   }
 
-  private learn(id: string, { oid, claim }: Known): void {
+  private takeUpClaim(id: string, { oid, claim }: RemoteClaim): void {
     const { run } = this.place;
-    const [before, wasOurs] = [this.known.get(id), this.holds(id)];
-    this.known.set(id, { oid, claim });
+    const [before, wasOurs] = [this.remoteClaims.get(id), this.holds(id)];
+    this.remoteClaims.set(id, { oid, claim });
     if (this.holds(id)) this.takeInbox(id, claim.inbox.slice(wasOurs ? before?.claim.inbox.length : 0));
     else if (!wasOurs) mirror(this.place, id, claim);
     else {
       // A push of ours may have arrived although its answer did not.
       if (claim.line.state !== "merged" || claim.line.work?.commit !== run.line(id).work?.commit)
         run.warn("claim-lost", `The claim on ${id} was freed by force. The work done here stays in this clone's refs.`);
-      this.followUp(this.steps.pause([id], () => mirror(this.place, id, this.known.get(id)?.claim ?? claim)));
+      this.followUp(this.steps.pause([id], () => mirror(this.place, id, this.remoteClaims.get(id)?.claim ?? claim)));
     }
   }
 
@@ -238,7 +240,7 @@ export class Team {
   private forget(id: string): void {
     const line = this.place.run.line(id);
     if (line.state === "claimed" && !line.attempt) mirror(this.place, id, { line: { ...line, stuck: undefined } });
-    this.known.delete(id);
+    this.remoteClaims.delete(id);
   }
 
   private takeRequests(id: string, requests: Request[]): void {
@@ -258,7 +260,7 @@ export class Team {
   }
 
   private noteHolders(): void {
-    const held = [...this.known].flatMap(([id, { claim }]) =>
+    const held = [...this.remoteClaims].flatMap(([id, { claim }]) =>
       claim.holder ? [[id, { name: claim.holder.name, isMine: this.holds(id), at: claim.at }]] : [],
     );
     this.place.run.update({ holders: Object.fromEntries(held) });

@@ -9,8 +9,9 @@ import type { Watcher } from "../../engine/ports.js";
 /** Takes up a plan that is edited while its run goes on. A version that does not validate changes nothing. */
 export class PlanWatch implements Watcher {
   readonly name = "plan";
-  /** Nothing at first, so that an edit made since the plan was read is not missed. */
+  /** The file's version at the last poll. */
   private seen: string | undefined;
+  /** The version last taken up. It starts unset, so that an edit made while the run was starting is not missed. */
   private read: string | undefined;
 
   constructor(

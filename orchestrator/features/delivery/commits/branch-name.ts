@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { UserError } from "../../../../briefs/common/user-error.js";
 import { readCheckoutConfig } from "../../../base/git/checkout-config.js";
 import type { Repository } from "../../../base/git/repository.js";
-import { type Remote, unlessUnreachable } from "../../../base/remote/remote.js";
+import { ignoreUnreachable, type Remote } from "../../../base/remote/remote.js";
 
 /** A file name may have 255 bytes, of which git's `.lock` takes five. GitHub allows as many for all of `refs/heads/NAME`. */
 const MOST_BYTES = { part: 250, local: 750, pushed: 244 };
@@ -40,7 +40,7 @@ export class Branches {
     }));
     if (remote && tracking) {
       const fetched = under(tracking);
-      const listed = (await remote.branches().catch(unlessUnreachable)) ?? fetched;
+      const listed = (await remote.branches().catch(ignoreUnreachable)) ?? fetched;
       existing.unshift(...listed.map((name) => ({ name, where: `on ${remote.name}`, fix: "rename that one there" })));
       for (const name of new Set(fetched.filter((each) => each !== "HEAD" && !listed.includes(each))))
         existing.push({ name, where: "among those fetched", fix: `run \`git remote prune ${remote.name}\`` });

@@ -15,7 +15,7 @@ export async function pushLanding(
   signal: AbortSignal,
 ): Promise<TipObstacle | undefined> {
   const settled = move.settled();
-  // A line that is landing is claimed again, or leaves this clone. An undo would only try for ever.
+  // A landing line whose claim is lost is claimed again, or leaves this clone. An undo would be retried for ever.
   const lost = move.landings.find(({ line, undoes }) => undoes !== undefined && !team.holds(line));
   if (lost)
     return { reason: `another clone has changed the claim on "${lost.line}"`, files: [], fix: "Undo it again." };

@@ -6,7 +6,11 @@ import { scanOutgoing } from "../delivery/commits/outgoing.js";
 import type { Claim } from "./claim.js";
 
 /** As much of a line and its notes as may leave this machine. */
-export async function shareable(place: RepoContext, id: string, line: Line): Promise<Pick<Claim, "line" | "notes">> {
+export async function publishableLine(
+  place: RepoContext,
+  id: string,
+  line: Line,
+): Promise<Pick<Claim, "line" | "notes">> {
   // Merged work goes out on the branch, not with its claim.
   const work = unmergedWork(line);
   const leak = work && (await scanOutgoing(place, work.commit));
