@@ -89,6 +89,47 @@ test("settings take their new shape in each repository, and only the old default
   expect(repo.db.prepare("SELECT * FROM passes").all()).toEqual([]);
 });
 
+describe("a run's source", () => {
+  test.each([
+    ["a goal", {}, { kind: "goal" }, null],
+    ["a file", { planPath: "/plans/menu.yaml" }, { kind: "file", path: "/plans/menu.yaml" }, "/plans/menu.yaml"],
+    ["a label", { planPath: "issues:a:b" }, { kind: "tracker", tracker: "github", query: "a:b" }, "issues:a:b"],
+    ["a review", { review: { base: "abc", fix: true } }, { kind: "review", base: "abc", fix: true }, null],
+  ])("is stored as a field for %s, and status names it as before", async (_, fields, source, plan) => {
+    const repo = unpack("one-shot");
+    repo.db.prepare("UPDATE runs SET data = json_patch(data, ?)").run([JSON.stringify(fields)]);
+    const lock = tryLock(repo.path(`.git/autobuild/runs/${repo.id}/controller.lock`));
+    expect([(await repo.status()).plan, formatOf(repo)]).toEqual([plan, 1]);
+    lock.release();
+
+    expect((await repo.status()).plan).toBe(plan);
+    const { planPath, review, ...record } = storedRecord(repo);
+    expect([record.source, planPath, review]).toEqual([source, undefined, undefined]);
+  });
+
+  test("cannot be left out by a program of the earlier release", async () => {
+    const repo = unpack("one-shot");
+    await repo.status();
+    const record = JSON.stringify({ ...storedRecord(repo), source: undefined });
+
+    expect(() => repo.db.prepare("INSERT INTO runs VALUES ('new', '', 0, ?)").run([record])).toThrow("A newer");
+  });
+});
+
+test("a line's round of feedback becomes its origin", async () => {
+  const repo = unpack("fleet");
+  repo.db.exec("UPDATE lines SET spec = json_set(spec, '$.round', 2) WHERE id = 'red'");
+  await repo.status();
+
+  const specs = repo.db
+    .prepare("SELECT spec FROM lines")
+    .all()
+    .map(({ spec }) => JSON.parse(spec));
+  expect(
+    specs.filter(({ origin, round }) => origin ?? round).map(({ id, origin, round }) => [id, origin, round]),
+  ).toEqual([["red", { kind: "feedback", round: 2 }, undefined]]);
+});
+
 test("a line whose follow-up was dropped is merged again", async () => {
   const repo = unpack("one-shot");
   const dropped = { state: "dropped", dropReason: "dropped", words: [{ text: "Add more" }] };
