@@ -113,12 +113,7 @@ const DESTINATIONS: Record<DeliveryMode, () => Promise<Destination>> = {
   files: async () => (await import("../features/delivery/destinations/files.js")).filesDestination,
   commit: async () => (await import("../features/delivery/destinations/commit.js")).commitDestination,
   branch: async () => (await import("../features/delivery/destinations/branch.js")).branchDestination,
-  pr: async () =>
-    (await import("../features/delivery/destinations/pr.js")).prDestination({
-      check: async (repo, settings) =>
-        (await import("../features/hosts/github/preflight.js")).checkPullRequests(repo, settings),
-      publish: async (place, signal) => (await import("../features/hosts/github/publish.js")).publish([place], signal),
-    }),
+  pr: async () => (await import("../features/delivery/destinations/pr.js")).prDestination(hosts),
 };
 
 /** A run's mode can change while it runs, so callers ask again each time. */

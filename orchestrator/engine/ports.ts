@@ -69,7 +69,7 @@ export interface Watcher {
 
 /** Opens a repository's code host, and its tracker. The tracker need not be the code host's own. */
 export interface Hosts {
-  /** What a message calls them. */
+  /** What a message calls the code host. */
   readonly name: string;
   forge(repo: Repository, remote: string, signal?: AbortSignal): Promise<Forge>;
   /** The default one, unless it is named. */

@@ -4,6 +4,7 @@ import type { DeliveryProblem } from "../../../base/ledger/records.js";
 import { whilePinned } from "../../../base/ledger/while-pinned.js";
 import { RemoteError } from "../../../base/remote/remote.js";
 import type { RepoContext } from "../../../engine/context.js";
+import type { Hosts } from "../../../engine/ports.js";
 import { committing, intactHead } from "../commits/committing.js";
 import { deliverCommits, type MoveResult } from "../commits/deliver-commits.js";
 import { followLocally, type Move, moveBranch } from "../commits/move-branch.js";
@@ -11,19 +12,21 @@ import { scanOutgoing } from "../commits/outgoing.js";
 import { prePush } from "../commits/pre-push.js";
 import { previewOwnBranch } from "../commits/preview-commits.js";
 import type { DeliverOptions, Destination, UsersVersion } from "../destination.js";
+import { checkPullRequests } from "../pull-request/check.js";
+import { publish } from "../pull-request/publish.js";
 
 const MODE = "pr";
 
 /** A branch of the run's own on the remote, with a pull request. */
-export function prDestination(host: Required<Pick<Destination, "check" | "publish">>): Destination {
+export function prDestination(hosts: Hosts): Destination {
   return {
     ...committing,
     async check(repo, settings) {
       await committing.check(repo);
-      await host.check(repo, settings);
+      await checkPullRequests(repo, settings, hosts);
     },
     deliver,
-    publish: (place, signal) => host.publish(place, signal),
+    publish: (place, signal) => publish(place, signal, hosts),
     preview: (place) => previewOwnBranch(place, MODE),
     usersVersion,
     restore,

@@ -4,7 +4,7 @@ import { pullRequestsOf } from "../../../base/ledger/delivery-state.js";
 import type { RunLedger } from "../../../base/ledger/run-ledger.js";
 import { Secrets } from "../../../base/secrets/secrets.js";
 import { readReport } from "../../../views/report.js";
-import { publicReport } from "./body.js";
+import { publicReport } from "../../delivery/pull-request/body.js";
 
 /** Adds the report to the page of a GitHub Actions job. The run's result does not depend on that. */
 export async function writeStepSummary(path: string, repo: Repository, ledger: RunLedger): Promise<void> {

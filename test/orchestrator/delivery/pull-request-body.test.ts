@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { bodyWith } from "../../../orchestrator/features/hosts/github/body.js";
+import { bodyWith } from "../../../orchestrator/features/delivery/pull-request/body.js";
 
 test("a report that is too long is cut, and the issues and people's own words stay", () => {
   const edited = `Before\n${bodyWith("", "Old", [])}\nAfter`;
 
-  const body = bodyWith(edited, "- a row\n".repeat(20_000), ["7"]);
+  const body = bodyWith(edited, "- a row\n".repeat(20_000), ["Closes #7"]);
 
   expect(body.length).toBeLessThan(65_536);
   expect(body).toMatch(/^Before\n.*Closes #7\n.*- a row\n\nCut short.*\nAfter$/s);

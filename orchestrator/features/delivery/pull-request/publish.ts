@@ -11,24 +11,20 @@ import type { RunState } from "../../../base/ledger/run-state.js";
 import { shortHash } from "../../../base/state-folder.js";
 import { withLocks } from "../../../base/storage/lock.js";
 import type { RepoContext } from "../../../engine/context.js";
+import type { Hosts, PullRequest } from "../../../engine/ports.js";
 import { readReport } from "../../../views/report.js";
-import { withoutClosing } from "../../delivery/commits/message.js";
+import { withoutClosing } from "../commits/message.js";
 import { bodyWith, publicReport } from "./body.js";
-import { GitHub } from "./github.js";
-import { findPullRequest, markReady, openPullRequest, type PullRequest, setBody } from "./pull-request.js";
 
 const LONGEST_TITLE = 100;
 
-/** Opens the pull request of each pushed branch, or brings it up to date. A failure holds the delivery. */
-export function publish(all: readonly RepoContext[], signal: AbortSignal): Promise<void> {
-  const { run } = all[0] as RepoContext;
-  const each = async (): Promise<void> => {
-    for (const place of all) if (place.run.settings.deliver === "pr") await publishIn(place, signal);
-  };
-  return withLocks([join(run.ledger.folder, "pull-request.lock")], each, signal);
+/** Opens the pull request of a pushed branch, or brings it up to date. A failure holds the delivery. */
+export function publish(place: RepoContext, signal: AbortSignal, hosts: Hosts): Promise<void> {
+  const lock = join(place.run.ledger.folder, "pull-request.lock");
+  return withLocks([lock], () => publishIfChanged(place, signal, hosts), signal);
 }
 
-async function publishIn(place: RepoContext, signal: AbortSignal): Promise<void> {
+async function publishIfChanged(place: RepoContext, signal: AbortSignal, hosts: Hosts): Promise<void> {
   const { run } = place;
   const { landings, pullRequest: known } = run.record;
   const hasWork = landings > 0 || mergedIn(run).length > 0;
@@ -38,8 +34,7 @@ async function publishIn(place: RepoContext, signal: AbortSignal): Promise<void>
   const shows = shortHash(JSON.stringify([states, pushes]));
   if (known?.shows === shows && !known.held) return;
   try {
-    const found = await bringUpToDate(place, signal);
-    const { number, html_url: url } = found ?? { number: known?.number, html_url: known?.url };
+    const { number, url } = (await bringUpToDate(place, signal, hosts)) ?? known ?? {};
     run.transaction(() => {
       run.update({ pullRequest: { number, url, landings, shows } });
       if (url !== known?.url) run.info("pull-request", `The pull request is ${url}`);
@@ -55,7 +50,7 @@ async function publishIn(place: RepoContext, signal: AbortSignal): Promise<void>
 }
 
 /** Each step first asks what is there, so all of it is safe to do twice, and from several clones. */
-async function bringUpToDate(place: RepoContext, signal: AbortSignal): Promise<PullRequest | undefined> {
+async function bringUpToDate(place: RepoContext, signal: AbortSignal, hosts: Hosts): Promise<PullRequest | undefined> {
   const { run, repo, remote, secrets } = place;
   const { record } = run;
   const commit = record.settings.team
@@ -64,23 +59,24 @@ async function bringUpToDate(place: RepoContext, signal: AbortSignal): Promise<P
   if (!commit) return undefined;
   const report = readReport(run.ledger.in(undefined), isStillWorking(run), "", asIfPublished(run.in(undefined).record));
   const isDone = report.exitCode === 0 && run.openSpecs().length === 0;
-  const closes = issuesOnBranch(run);
+  const closes = await closingTexts(run, hosts);
   const text = await publicReport(report, secrets);
 
-  const github = await GitHub.open(repo, remote.name, signal);
+  const forge = await hosts.forge(repo, remote.name, signal);
   const head = branchName(targetRef(record, "pr"));
-  let found = await findPullRequest(github, head, commit);
+  let found = await forge.findPullRequest(head, commit);
   if (!found) {
     const base = await baseOf(place);
     if (await repo.isAncestor(commit, remote.trackingRef(base), { mayBeMissing: true })) return undefined;
     if ((await repo.treeOf(commit)) === (await repo.resolve(`${remote.trackingRef(base)}^{tree}`))) return undefined;
     const title = clip(withoutClosing(firstLine(await secrets.scrub(plain(record.plan.goal)))), LONGEST_TITLE);
-    found = await openPullRequest(github, { head, base, title, body: bodyWith("", text, closes) });
+    found = await forge.openPullRequest({ head, base, title, body: bodyWith("", text, closes) });
   }
   // A clone that only found the work on the branch knows less about it than the one that finished it.
-  if (found.state !== "open" || (record.landings === 0 && !found.draft)) return found;
-  await setBody(github, found, bodyWith(found.body, text, closes));
-  if (isDone && found.draft) await markReady(github, found);
+  if (!found.isOpen || (record.landings === 0 && !found.isDraft)) return found;
+  const body = bodyWith(found.body, text, closes);
+  if (body !== found.body) await forge.setBody(found, body);
+  if (isDone && found.isDraft) await forge.markReady(found);
   return found;
 }
 
@@ -89,11 +85,13 @@ function mergedIn(run: RunState): string[] {
 }
 
 /** Merging the pull request must not close an issue whose work has yet to be pushed. */
-function issuesOnBranch(run: RunState): string[] {
+async function closingTexts(run: RunState, hosts: Hosts): Promise<string[]> {
   const { source, delivered } = run.record;
   if (source.kind !== "tracker") return [];
   const pending = isDelivered(run.record) ? [] : run.ledger.landings(delivered.pr?.landings ?? 0);
-  return mergedIn(run).filter((id) => !run.spec(id).origin && !pending.some(({ line }) => line === id));
+  const pushed = mergedIn(run).filter((id) => !run.spec(id).origin && !pending.some(({ line }) => line === id));
+  const tracker = await hosts.tracker(source.tracker);
+  return pushed.map((id) => tracker.closingText(id));
 }
 
 function isStillWorking({ lines, record }: RunState): boolean {
@@ -102,7 +100,7 @@ function isStillWorking({ lines, record }: RunState): boolean {
   );
 }
 
-/** Whoever reads the report there is looking at a pull request that is up to date. */
+/** The report in a pull request's body must not say that this pull request has yet to be brought up to date. */
 function asIfPublished(stored: RunRecord): RunRecord {
   return placesOf(stored).reduce(
     (record, [name, { landings }]) => changedInPlace(record, name, { pullRequest: { landings } }),

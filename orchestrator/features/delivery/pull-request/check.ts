@@ -1,22 +1,20 @@
-import * as z from "zod";
 import { UserError } from "../../../../briefs/common/user-error.js";
 import type { Settings } from "../../../../briefs/settings/settings.js";
 import type { Repository } from "../../../base/git/repository.js";
 import { remoteOf } from "../../../base/ledger/delivery-state.js";
 import { Remote } from "../../../base/remote/remote.js";
-import { GitHub } from "./github.js";
+import type { Hosts } from "../../../engine/ports.js";
 
-/** A watched run is prepared again at each edit of its plan, and need not ask again. */
+/** The remote and branch that last passed. A watched run is prepared again at each edit of its plan. */
 const passed = new WeakMap<Repository, string>();
 
-/** Refuses a run that could not push its branch or open its pull request. It changes nothing, here or there. */
-export async function checkPullRequests(repo: Repository, settings: Settings): Promise<void> {
+/** Refuses a run that could not push its branch or open its pull request. It changes nothing, here or on the remote. */
+export async function checkPullRequests(repo: Repository, settings: Settings, hosts: Hosts): Promise<void> {
   const remote = new Remote(repo, remoteOf(settings));
   const { branch = "autobuild/dry-run", base } = settings;
   const subject = `${remote.name} ${branch}`;
   if (passed.get(repo) === subject) return;
-  const github = await GitHub.open(repo, remote.name);
-  await github.get("", z.object({}));
+  await (await hosts.forge(repo, remote.name)).checkAccess();
   const main = await remote.defaultBranch();
   if (!main) {
     throw new UserError({
