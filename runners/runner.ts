@@ -1,5 +1,6 @@
 import type { Trouble } from "../briefs/common/trouble.js";
 import type { Role } from "../briefs/roles/results.js";
+import type { Confinement } from "./process/sandbox.js";
 
 /** What a session may do. `reviewer` is read-only; a reviewer that is to run the software is `confined`. */
 export type Mode = "confined" | "reviewer" | "full";
@@ -50,6 +51,8 @@ export interface SessionRequest {
   cwd: string;
   /** A new, empty folder for this launch's own files. `endLaunch(folder)` ends whatever it left running. */
   folder: string;
+  /** A runner that is a function of this process cannot be confined, and ignores it. */
+  confinement: Confinement;
   /** Where the session may write its result. Its folder is outside the worktree, and also holds the notes. */
   resultPath: string;
   /** Command prefixes that a confined agent may run. */

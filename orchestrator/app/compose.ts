@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import PQueue from "p-queue";
 import { together } from "../../briefs/common/together.js";
 import type { DeliveryMode, Settings } from "../../briefs/settings/settings.js";
+import { noSandbox, type Sandbox } from "../../runners/process/sandbox.js";
 import { modeOf } from "../base/delivery-modes.js";
 import { findCopies } from "../base/git/ignored-files.js";
 import type { Repository } from "../base/git/repository.js";
@@ -33,7 +34,9 @@ import { periodic } from "../features/watchers/periodic.js";
 import { PlanWatch } from "../features/watchers/plan-watch.js";
 import { BoardFiles } from "../views/board-files.js";
 import { Agents } from "../work/agents.js";
-import { commandRunner } from "../work/command-runner.js";
+import type { Executor } from "../work/executor.js";
+import { pooledWorktrees } from "../work/local/pooled-worktrees.js";
+import { LocalExecutor } from "../work/local-executor.js";
 import { Pool } from "../work/worktrees/pool.js";
 import type { SlotConfig } from "../work/worktrees/slot-config.js";
 
@@ -80,7 +83,9 @@ export async function composeRun(
       places.flatMap((other, index) =>
         index === at ? [] : { slotConfig: slotConfigs[index] as SlotConfig, tip: other.run.record.tip },
       ),
-    run: commandRunner({ repo, run, secrets, limits }),
+    sandbox: chooseSandbox(),
+    scrub: (output) => secrets.scrub(output),
+    wasDiskLowSince: (time) => limits.wasDiskLowSince(time),
     warn: (...notice) => run.warn(...notice),
   }));
   const gateSets = places.map(({ repo, run }, at) => {
@@ -88,8 +93,10 @@ export async function composeRun(
       slotConfigs[at] as SlotConfig,
       places.map((each) => each.repo),
     );
-    const gates = new Gates({ run, repo, pool, lockPath }, gateQueue);
-    return { run, repo, pool, gates, health: new TipHealth({ run, repo, gates }, signal) };
+    const local = { runId: run.id, repo, pool, agents, secrets, settings: () => run.settings };
+    const [executor, worktrees] = [new LocalExecutor(local), pooledWorktrees(local)];
+    const gates = new Gates({ run, repo, executor, lockPath }, gateQueue);
+    return { run, repo, executor, worktrees, gates, health: new TipHealth({ run, repo, gates }, signal) };
   });
   const repos = gateSets.map(
     (own): RepoContext => ({
@@ -107,6 +114,21 @@ export async function composeRun(
   const steps = new RunningSteps(signal);
   const sharing = await chooseSharing(repos[0] as RepoContext, steps);
   return { run: state, repos, limits, secrets, steps, sharing, delivery: runDelivery(repos, chooseDestination) };
+}
+
+export function chooseSandbox(): Sandbox {
+  return noSandbox;
+}
+
+/** Where a planner's sessions run. They belong to no run. */
+export function plannerExecutor({
+  agents,
+  secrets,
+  ...own
+}: Pick<SlotConfig, "repo" | "ledger" | "warn"> & { settings: Settings; agents: Agents; secrets: Secrets }): Executor {
+  // A planner runs nothing, so it is not shown the likes of .env. Its slot may still owe a killed run's teardown.
+  const pool = new Pool({ ...own, copies: [], sandbox: chooseSandbox(), scrub: (output) => secrets.scrub(output) });
+  return new LocalExecutor({ runId: "plan", repo: own.repo, pool, agents, secrets, settings: () => own.settings });
 }
 
 const DESTINATIONS: Record<DeliveryMode, () => Promise<Destination>> = {

@@ -3,7 +3,7 @@ import type { RunState } from "../base/ledger/run-state.js";
 import type { Remote } from "../base/remote/remote.js";
 import type { Secrets } from "../base/secrets/secrets.js";
 import type { Agents } from "../work/agents.js";
-import type { Pool } from "../work/worktrees/pool.js";
+import type { LocalWorktrees } from "../work/local-worktrees.js";
 import type { GateSet } from "./gates/check-tree.js";
 import type { Limits } from "./limits.js";
 import type { Delivery, Sharing } from "./ports.js";
@@ -34,7 +34,7 @@ export interface RepoContext extends GateSet {
   readonly neighbours: readonly GateSet[];
   readonly tripwire: Tripwire;
   readonly secrets: Secrets;
-  readonly pool: Pool;
+  readonly worktrees: LocalWorktrees;
   readonly agents: Agents;
   readonly limits: Limits;
   /** Locks that every run of the repository shares. */

@@ -62,7 +62,7 @@ export class Controller {
 
   /** Saves what a killed controller's sessions wrote, and puts their lines back in the queue. */
   async recover(): Promise<void> {
-    for (const { pool } of this.context.repos) await pool.recover();
+    for (const { executor } of this.context.repos) await executor.recover();
     for (const id of this.context.run.lines.keys()) await this.endAttempt(id);
   }
 

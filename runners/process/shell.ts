@@ -3,21 +3,23 @@ import { join } from "node:path";
 import { prepareLaunch } from "./launch.js";
 import { follow } from "./output/follow.js";
 import { HeadAndTail } from "./output/head-and-tail.js";
+import { type Confinement, confine } from "./sandbox.js";
 import { type Bounds, supervise } from "./supervise.js";
 
 const END_BYTES = 100_000;
 // A file, since Node's pipes are sockets, on which `echo >/dev/stderr` fails.
-const SCRIPT = 'exec /bin/sh -c "$2" >>"$1" 2>&1';
+const SCRIPT = 'exec >>"$1" 2>&1; shift; exec "$@"';
 const SEVERAL_ROWS = /(?<!\\)\n/;
 
 export interface ShellRequest extends Bounds {
-  /** In one of several rows, any command that fails ends it. */
+  /** A script of several rows ends at the first command that fails. */
   command: string;
   cwd: string;
   /** The whole environment. */
   env: Record<string, string>;
   /** A new, empty folder for this launch's own files. `endLaunch(folder)` ends whatever it left running. */
   folder: string;
+  confinement: Confinement;
 }
 
 export interface ShellOutcome {
@@ -38,7 +40,8 @@ export async function runShell(request: ShellRequest): Promise<ShellOutcome> {
   if (signal.aborted) return { ending: "aborted", output: "" };
 
   const outputPath = join(folder, "output");
-  const launch = prepareLaunch({ folder, cwd, env, script: SCRIPT, args: [outputPath, script] });
+  const argv = confine(["/bin/sh", "-c", script], request);
+  const launch = prepareLaunch({ folder, cwd, env, script: SCRIPT, args: [outputPath, ...argv] });
   const output = new HeadAndTail(END_BYTES);
   const stopFollowing = follow(outputPath, output);
   // `detached` gives it a session of its own, and so no controlling terminal.

@@ -1,5 +1,5 @@
 import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, isAbsolute, join } from "node:path";
 import * as z from "zod";
 import type { Adapter } from "../adapter.js";
 import type { Conversation, InteractiveOptions, SessionOutcome, SessionRequest, Usage } from "../runner.js";
@@ -74,9 +74,11 @@ function launch(
   for (const path of Object.keys(files ?? {})) mkdirSync(dirname(path), { recursive: true });
   const contents = { ...files, [briefPath]: request.brief, [inputPath]: prompt ?? request.brief };
   for (const [path, content] of Object.entries(contents)) writeFileSync(path, content);
+  const programs = [program, standIn ?? program, dirname(guardPath)].filter(isAbsolute);
   return runInTerminal(adapter, {
     ...request,
     argv: [standIn ?? program, ...args],
+    confinement: { ...request.confinement, read: [...request.confinement.read, ...programs] },
     env: { ...request.env, ...env, AUTOBUILD_BRIEF: briefPath, AUTOBUILD_RESULT: request.resultPath },
     inputPath,
     onStarted: (id) => request.onConversation?.(conversationOf(adapter, id, request.cwd, resume)),

@@ -7,6 +7,7 @@ import { prepareLaunch } from "../process/launch.js";
 import { follow } from "../process/output/follow.js";
 import { LineSplitter } from "../process/output/line-splitter.js";
 import { oneLine } from "../process/output/shorten.js";
+import { confine } from "../process/sandbox.js";
 import { supervise } from "../process/supervise.js";
 import type { SessionRequest } from "../runner.js";
 import { classify } from "../trouble/classify.js";
@@ -48,7 +49,7 @@ export interface TerminalOutcome {
 
 /** Launches a runner under a terminal of its own and follows its output, until all of its processes have ended. */
 export async function runInTerminal(adapter: Adapter, request: TerminalRequest): Promise<TerminalOutcome> {
-  const { argv, cwd, env, folder, idleMs, inputPath, signal, mask = String } = request;
+  const { cwd, env, folder, idleMs, inputPath, signal, mask = String } = request;
   const { spawn } = await import("node-pty");
   const transcript = new Transcript(request);
   const complaints: string[] = [];
@@ -90,6 +91,7 @@ export async function runInTerminal(adapter: Adapter, request: TerminalRequest):
 
   const outputPath = join(folder, "output");
   const errorPath = adapter.output === "events" ? join(folder, "errors") : outputPath;
+  const argv = confine(request.argv, request);
   const launch = prepareLaunch({ folder, cwd, env, script: SCRIPT, args: [inputPath, outputPath, errorPath, ...argv] });
   const stopOutput = followLines(outputPath, takeLine);
   const stopErrors = errorPath === outputPath ? undefined : followLines(errorPath, complain);

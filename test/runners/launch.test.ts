@@ -105,8 +105,9 @@ describe.runIf(isLinux)("after kill -9 of the controller", () => {
     const root = fileURLToPath(new URL("../..", import.meta.url));
     const contents = `
       import { findRunner } from "./runners/registry.ts";
-      import { runShell } from "./runners/shell.ts";
-      const request = { ...${JSON.stringify({ ...request, command })}, signal: new AbortController().signal, onEvent() {} };
+      import { UNCONFINED } from "./runners/process/sandbox.ts";
+      import { runShell } from "./runners/process/shell.ts";
+      const request = { ...${JSON.stringify({ ...request, command })}, confinement: UNCONFINED, signal: new AbortController().signal, onEvent() {} };
       const runner = findRunner("sh", { sh: { command: ["sh", "-c", request.command] } }, request.env);
       await ${kind === "gate" ? "runShell" : "runner.run"}(request);`;
     const bundle = await build({

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { UNCONFINED } from "../../runners/process/sandbox.js";
 import { runShell, type ShellRequest } from "../../runners/process/shell.js";
 import { tempFolder } from "../support/temp-repo.js";
 import { isRunning, pidIn, startChild, testEnv } from "./support.js";
@@ -9,6 +10,7 @@ const shell = (command: string, overrides: Partial<ShellRequest> = {}) =>
     cwd: tempFolder(),
     env: testEnv(),
     folder: tempFolder(),
+    confinement: UNCONFINED,
     timeoutMs: 100_000,
     signal: new AbortController().signal,
     ...overrides,

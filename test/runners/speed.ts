@@ -2,6 +2,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { UNCONFINED } from "../../runners/process/sandbox.js";
 import { runShell } from "../../runners/process/shell.js";
 import { findRunner } from "../../runners/registry.js";
 import { measureGuard } from "./guard-speed.js";
@@ -10,7 +11,7 @@ const LAUNCHES = 200;
 const root = mkdtempSync(join(tmpdir(), "autobuild-speed-"));
 const env = { PATH: "/usr/bin:/bin" };
 const runner = findRunner("sh", { sh: { command: ["sh", "-c", "echo done"] } }, env);
-const common = { cwd: root, env, timeoutMs: 60_000, signal: new AbortController().signal };
+const common = { cwd: root, env, confinement: UNCONFINED, timeoutMs: 60_000, signal: new AbortController().signal };
 const session = { role: "build", mode: "confined", brief: "Go", resultPath: join(root, "result"), allow: [] } as const;
 const kinds = {
   session: (folder: string) => runner.run({ ...common, ...session, allow: [], folder, onEvent() {} }),

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { UNCONFINED } from "../../runners/process/sandbox.js";
 import { runShell } from "../../runners/process/shell.js";
 import { tempFolder } from "../support/temp-repo.js";
 
@@ -8,6 +9,7 @@ const run = (command: string) =>
     cwd: tempFolder(),
     env: { PATH: process.env.PATH },
     folder: tempFolder(),
+    confinement: UNCONFINED,
     timeoutMs: 60_000,
     signal: new AbortController().signal,
   });

@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, inject } from "vitest";
+import { UNCONFINED } from "../../runners/process/sandbox.js";
 import { findRunner } from "../../runners/registry.js";
 import type { SessionEvent, SessionRequest } from "../../runners/runner.js";
 import { tempFolder } from "../support/temp-repo.js";
@@ -22,6 +23,7 @@ export function sessionRequest(overrides: Partial<SessionRequest> = {}) {
     brief: "Do the work.\n",
     cwd,
     folder,
+    confinement: UNCONFINED,
     resultPath: join(out, "result.json"),
     allow: [],
     env: testEnv(),

@@ -129,8 +129,8 @@ async function runController(
   } finally {
     clearInterval(stopPoll);
     signal?.removeEventListener("abort", interrupt);
-    for (const { pool, tripwire } of context?.repos ?? []) {
-      await pool.close();
+    for (const { executor, tripwire } of context?.repos ?? []) {
+      await executor.close();
       await tripwire.check();
     }
     answerStops(rows, context, intent !== undefined);

@@ -2,24 +2,21 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../../briefs/common/user-error.js";
 import type { PlanFacts } from "../../../briefs/roles/plan-brief.js";
+import { freeRunner, type Pause } from "../../../machines/brakes.js";
 import type { Runner, SessionOutcome } from "../../../runners/runner.js";
 import type { SessionRecord } from "../../base/ledger/records.js";
 import { type Cost, costOf, dollars } from "../../views/cost.js";
-import type { Agents } from "../../work/agents.js";
 import type { Assignment } from "./assignment.js";
 import type { NoPlan } from "./options.js";
 import { Planner, type PlannerContext } from "./planner.js";
 import { type Proposal, readProposal } from "./proposal.js";
 
 /** Asks until there is a valid plan, or the attempts, the budget or the runners are used up. */
-export async function askForPlan(
-  context: PlannerContext,
-  agents: Agents,
-): Promise<(NoPlan | { proposal: Proposal }) & { cost: Cost }> {
-  const { assignment, ledger, signal, onEvent } = context;
+export async function askForPlan(context: PlannerContext): Promise<(NoPlan | { proposal: Proposal }) & { cost: Cost }> {
+  const { assignment, agents, ledger, signal, onEvent } = context;
   const { runner: names, fallback, attempts, budgetUsd } = assignment.settings;
   const sessions: Pick<SessionRecord, "payer" | "usage">[] = [];
-  const troubled = new Set<string>();
+  const pauses: Record<string, Pause> = {};
   let lastTry: PlanFacts["lastTry"];
   let reason = "";
 
@@ -30,38 +27,38 @@ export async function askForPlan(
   };
 
   const planner = new Planner(context);
-  try {
-    for (let attempt = 1; attempt <= attempts; ) {
-      const name = [names[attempt - 1] ?? names.at(-1) ?? "", ...fallback].find((one) => !troubled.has(one));
-      if (!name) break;
-      if (budgetUsd !== null && sessions.length > 0 && (costOf(sessions).usd ?? 0) >= budgetUsd)
-        return giveUp("failed", `The budget of ${dollars(budgetUsd)} is spent. ${reason}`);
-      const runner = agents.find(name);
-      const billing = await agents.billing(runner);
-      onEvent({ type: "session", attempt, runner: name, billing });
-      const outcome = await planner.ask(runner, attempt, lastTry);
-      sessions.push({ payer: billing.payer, usage: outcome.usage });
+  for (let attempt = 1; attempt <= attempts; ) {
+    const name = freeRunner([names[attempt - 1] ?? names.at(-1) ?? "", ...fallback], { pauses }, Date.now());
+    if (!name) break;
+    if (budgetUsd !== null && sessions.length > 0 && (costOf(sessions).usd ?? 0) >= budgetUsd)
+      return giveUp("failed", `The budget of ${dollars(budgetUsd)} is spent. ${reason}`);
+    const runner = agents.find(name);
+    const billing = await agents.billing(runner);
+    onEvent({ type: "session", attempt, runner: name, billing });
+    const outcome = await planner.ask(name, attempt, lastTry);
+    sessions.push({ payer: billing.payer, usage: outcome.usage });
 
-      const weighed = weigh(outcome, runner, assignment);
-      if (typeof weighed !== "string") return { proposal: weighed, cost: costOf(sessions) };
-      if (signal.aborted) return giveUp("aborted", "Interrupted.");
-      reason = weighed;
-      onEvent({ type: "fault", text: reason });
-      // A person is waiting, so a limit is not sat out. It uses no attempt.
-      if (outcome.trouble) troubled.add(name);
-      else {
-        lastTry = { fault: reason, answer: outcome.result === undefined ? lastTry?.answer : outcome.result };
-        attempt++;
-      }
+    const weighed = weigh(outcome, runner, assignment);
+    if ("proposal" in weighed) return { ...weighed, cost: costOf(sessions) };
+    if (signal.aborted) return giveUp("aborted", "Interrupted.");
+    reason = weighed.fault;
+    onEvent({ type: "fault", text: reason });
+    // A person is waiting, so the runner's pause is given no end to wait for. It uses no attempt.
+    if (outcome.trouble) pauses[name] = { ...outcome.trouble, strikes: 1 };
+    else {
+      lastTry = { fault: reason, answer: outcome.result === undefined ? lastTry?.answer : outcome.result };
+      attempt++;
     }
-    return giveUp("failed", reason);
-  } finally {
-    await planner.close();
   }
+  return giveUp("failed", reason);
 }
 
 /** The plan, or why there is none. */
-function weigh(outcome: SessionOutcome, runner: Runner, assignment: Assignment): Proposal | string {
+function weigh(
+  outcome: SessionOutcome,
+  runner: Runner,
+  assignment: Assignment,
+): { proposal: Proposal } | { fault: string } {
   const { ending, trouble, error, result, resultError } = outcome;
   if (trouble) {
     const login = trouble.kind === "login" && runner.loginCommand ? ` Log in with: ${runner.loginCommand}` : "";
@@ -69,16 +66,16 @@ function weigh(outcome: SessionOutcome, runner: Runner, assignment: Assignment):
       trouble.kind === "limit" && trouble.retryAt
         ? ` Try again after ${new Date(trouble.retryAt).toLocaleString()}.`
         : "";
-    return `${runner.name} cannot work now: ${trouble.message.replace(/\.?$/, ".")}${login}${until}`;
+    return { fault: `${runner.name} cannot work now: ${trouble.message.replace(/\.?$/, ".")}${login}${until}` };
   }
-  if (ending === "timeout") return "The session ran out of time.";
-  if (ending === "idle") return "The session went idle.";
-  if (ending !== "finished") return error ?? "The session was ended.";
-  if (result === undefined) return resultError ?? "The session handed in no plan.";
+  if (ending === "timeout") return { fault: "The session ran out of time." };
+  if (ending === "idle") return { fault: "The session went idle." };
+  if (ending !== "finished") return { fault: error ?? "The session was ended." };
+  if (result === undefined) return { fault: resultError ?? "The session handed in no plan." };
   try {
-    return readProposal(result, assignment);
+    return { proposal: readProposal(result, assignment) };
   } catch (fault) {
-    if (fault instanceof UserError) return `${fault.message} ${fault.fix}`;
+    if (fault instanceof UserError) return { fault: `${fault.message} ${fault.fix}` };
     throw fault;
   }
 }

@@ -4,6 +4,7 @@ import { together } from "../../../briefs/common/together.js";
 import { UserError } from "../../../briefs/common/user-error.js";
 import { oneShotPlan } from "../../../briefs/plans/plan.js";
 import { refuseIfDelegated } from "../../base/delegation.js";
+import { modeOf } from "../../base/delivery-modes.js";
 import { findOutsideServices } from "../../base/detection/outside-services.js";
 import { RootFiles } from "../../base/detection/root-files.js";
 import type { Repository } from "../../base/git/repository.js";
@@ -11,6 +12,7 @@ import type { Ledgers } from "../../base/ledger/ledger.js";
 import { Secrets } from "../../base/secrets/secrets.js";
 import { confirmDetected } from "../../base/settings/confirm.js";
 import { Agents } from "../../work/agents.js";
+import { plannerExecutor } from "../compose.js";
 import { checkPlan } from "../starting/check-plan.js";
 import { findOrigin } from "../starting/origin.js";
 import { type Assignment, readAssignment } from "./assignment.js";
@@ -35,10 +37,16 @@ export async function makePlan(repo: Repository, ledgers: Ledgers, options: Plan
   ]);
   const ledger = ledgers.open();
 
-  const asked = await askForPlan(
-    { repo, ledger, assignment, baseline, env: agents.env, secrets, signal, onEvent },
+  const executor = plannerExecutor({
+    repo,
+    ledger,
+    settings,
     agents,
-  );
+    secrets,
+    warn: (_code, text) => onEvent({ type: "activity", kind: "error", text }),
+  });
+  const context = { ledger, assignment, baseline, agents, executor, secrets, signal, onEvent };
+  const asked = await askForPlan(context).finally(() => executor.close());
   if (!("proposal" in asked)) return asked;
   const { proposal, cost } = asked;
 
@@ -46,8 +54,9 @@ export async function makePlan(repo: Repository, ledgers: Ledgers, options: Plan
   const confirm = (): Promise<string | undefined> => whyUnconfirmed(proposed, repo.root, ledger.folder, options);
   const { path, unconfirmed } = await savePlan(proposal, assignment, confirm);
   const outline = await checkPlan(path, repo, ledger);
-  const unseen =
-    settings.deliver === "files" ? [] : uncommitted.filter((file) => `${repo.root}/${file}` !== given?.path);
+  const unseen = modeOf(settings).makesCommits
+    ? uncommitted.filter((file) => `${repo.root}/${file}` !== given?.path)
+    : [];
   const warnings = [
     ...new Set(assignment.warnings),
     path !== assignment.output && `${assignment.output} appeared meanwhile, and was left as it is.`,

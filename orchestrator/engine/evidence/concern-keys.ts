@@ -12,7 +12,7 @@ export function textKey(text: string): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 24);
 }
 
-/** Keys are stored and shared with a team, so this one is slow to guess a password from. */
+/** Keys are stored, and may be sent to other clones, so this one is slow to guess a password from. */
 export function secretKey(path: string, value: string): string {
   return scryptSync(value, path, 12, { N: 2 ** 12 }).toString("hex");
 }

@@ -5,6 +5,7 @@ import type { GatePass } from "../../../machines/line.js";
 import type { Repository } from "../../base/git/repository.js";
 import type { RunState } from "../../base/ledger/run-state.js";
 import { whilePinned } from "../../base/ledger/while-pinned.js";
+import type { Executor } from "../../work/executor.js";
 import { neededGates, type StandingGate, standingGates } from "../../work/select-gates.js";
 import type { Check, Gates } from "./gates.js";
 import type { Judgement, TipHealth } from "./tip-health.js";
@@ -13,6 +14,7 @@ import type { Judgement, TipHealth } from "./tip-health.js";
 export interface GateSet {
   readonly run: RunState;
   readonly repo: Repository;
+  readonly executor: Executor;
   readonly gates: Gates;
   readonly health: TipHealth;
 }

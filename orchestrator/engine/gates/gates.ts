@@ -6,8 +6,7 @@ import type { Repository } from "../../base/git/repository.js";
 import type { RunState } from "../../base/ledger/run-state.js";
 import { whilePinned } from "../../base/ledger/while-pinned.js";
 import { withLocks } from "../../base/storage/lock.js";
-import type { Pool } from "../../work/worktrees/pool.js";
-import type { Slot } from "../../work/worktrees/slot.js";
+import type { Executor } from "../../work/executor.js";
 import { GateHabits, Trial } from "./trial.js";
 
 /** A landing goes before a line's own check: it is what every dependent waits for. */
@@ -32,18 +31,18 @@ export function resourceLocks(place: { lockPath(name: string): string }, names: 
   return names.map((name) => place.lockPath(`uses-${name}`));
 }
 
-/** Runs gates on exact trees, in slots where no agent has been. */
+/** Runs gates on exact trees, in worktrees where no agent has been. */
 export class Gates {
   private readonly habits = new GateHabits();
 
   /** All of a run's repositories share the `queue`. */
   constructor(
-    private readonly place: { run: RunState; repo: Repository; pool: Pool; lockPath(name: string): string },
+    private readonly place: { run: RunState; repo: Repository; executor: Executor; lockPath(name: string): string },
     private readonly queue: PQueue,
   ) {}
 
   async check(check: Check): Promise<Checked> {
-    const { run, repo } = this.place;
+    const { run, repo, executor } = this.place;
     if (check.gates.length === 0) return { passes: [] };
     const tree = await repo.treeOf(check.commit);
     const key = tree + run.surroundings(check.beside);
@@ -52,11 +51,11 @@ export class Gates {
       const uses = [...pending(), ...(check.lines ?? []).map((id) => run.spec(id))].flatMap((user) => user.uses ?? []);
       for (const id of check.lines ?? []) run.activity(id, "waiting for a gate");
       // Whoever was ahead in the queue may have passed the same tree.
-      const inTurn = (slot: Slot): Promise<GateFailure | undefined> =>
-        new Trial(run, this.habits, slot, check, key).judge(pending().map((gate) => gate.run));
-      const inSlot = (): Promise<GateFailure | undefined> => this.inSlot(inTurn, check.signal, check.stage);
+      const judge = (): Promise<GateFailure | undefined> =>
+        new Trial(run, this.habits, executor, check, key).judge(pending().map((gate) => gate.run));
+      const inTurn = (): Promise<GateFailure | undefined> => this.inTurn(judge, check.signal, check.stage);
       const failure = await whilePinned(this.place, [check.commit], () =>
-        withLocks(resourceLocks(this.place, uses), inSlot, check.signal),
+        withLocks(resourceLocks(this.place, uses), inTurn, check.signal),
       );
       if (failure) return { failure };
     }
@@ -64,12 +63,8 @@ export class Gates {
     return { passes: check.gates.map((gate) => ({ command: gate.run, tree, flaky: isFlaky(gate.run) })) };
   }
 
-  /** Lends a gate slot, as one of the `gateJobs`. */
-  inSlot<Result>(
-    work: (slot: Slot) => Promise<Result>,
-    signal: AbortSignal,
-    stage: Check["stage"] = "landing",
-  ): Promise<Result> {
+  /** Runs `work` as one of the `gateJobs`. */
+  inTurn<Result>(work: () => Promise<Result>, signal: AbortSignal, stage: Check["stage"] = "landing"): Promise<Result> {
     // The queue's own abort would give the turn away while the command is still being ended.
     const waiting = new AbortController();
     const leave = (): void => waiting.abort(signal.reason);
@@ -77,7 +72,7 @@ export class Gates {
     signal.addEventListener("abort", leave);
     const take = (): Promise<Result> => {
       signal.removeEventListener("abort", leave);
-      return this.place.pool.use("gate", work);
+      return work();
     };
     return this.queue.add(take, { priority: PRIORITY[stage], signal: waiting.signal });
   }

@@ -1,8 +1,9 @@
+import { basename } from "node:path";
 import { listSome } from "../../../briefs/common/text.js";
 import type { GateFailure } from "../../../briefs/roles/setbacks.js";
 import { greensNeeded } from "../../../machines/greens-needed.js";
 import type { RunState } from "../../base/ledger/run-state.js";
-import type { Slot } from "../../work/worktrees/slot.js";
+import type { Executor, GateEvent } from "../../work/executor.js";
 import type { Check } from "./gates.js";
 
 /** What a run's trials have learnt about its gates. */
@@ -19,7 +20,7 @@ interface Red {
   skipped: string[];
 }
 
-/** One tree's gates in one slot, with the repeats that a red one calls for. */
+/** One tree's gates, with the repeats that a red one calls for. */
 export class Trial {
   private readonly commands: string[];
   /** Greens in a row, by command. */
@@ -27,16 +28,14 @@ export class Trial {
   private readonly reds = new Map<string, Red>();
   /** Gates that were seen to leave no file behind, so that a later one can be repeated without them. */
   private readonly traceless = new Set<string>();
-  /** What has run in the checkout as it now is. */
-  private ran: string[] | undefined;
-  /** The tree as setup left it, which may have rebuilt tracked files. */
-  private setUpTree = "";
+  /** The last job, and the gates that it started. */
+  private last: { id: string; ran: string[] } | undefined;
 
   /** `key` is what passes on this tree are stored under. */
   constructor(
     private readonly run: RunState,
     private readonly habits: GateHabits,
-    private readonly slot: Slot,
+    private readonly executor: Executor,
     private readonly check: Check,
     private readonly key: string,
   ) {
@@ -47,8 +46,7 @@ export class Trial {
   async judge(pending: string[]): Promise<GateFailure | undefined> {
     const open = new Set(pending);
     while (open.size > 0) {
-      const isRepeat = this.ran !== undefined;
-      const failure = (await this.prepare()) ?? (await this.runRound(open, isRepeat));
+      const failure = await this.runRound(open);
       if (!failure) continue;
       const isFinal = this.reds.has(failure.command);
       const isIntermittent = !failure.isSetup && isFinal && this.greens.has(failure.command);
@@ -60,54 +58,60 @@ export class Trial {
     return undefined;
   }
 
-  private async prepare(): Promise<GateFailure | undefined> {
-    const { slot, check, ran = [] } = this;
-    this.say("preparing a clean checkout");
-    const mayBeNeeded = ran.some((command) => !this.traceless.has(command) && command !== this.commands.at(-1));
-    const left = mayBeNeeded ? await this.looseFiles() : undefined;
-    this.ran = [];
-    await slot.checkOut(check.commit, check.commit, check.beside);
-    const failure = await slot.setUp(check.commit, check.signal);
-    if (failure) return failure;
-    this.setUpTree = await slot.withSetupEdits(check.commit);
-    if (!left) return undefined;
-    const fresh = new Set(await this.looseFiles());
-    if (left.every((path) => fresh.has(path))) for (const command of ran) this.traceless.add(command);
-    return undefined;
-  }
-
-  private async runRound(open: Set<string>, isRepeat: boolean): Promise<GateFailure | undefined> {
-    const last = this.commands.findLastIndex(
+  /** Runs the open gates, and the earlier ones whose files they may need. */
+  private runRound(open: Set<string>): Promise<GateFailure | undefined> {
+    const isRepeat = this.last !== undefined;
+    const lastInNeed = this.commands.findLastIndex(
       (command) => open.has(command) && (isRepeat || this.habits.dependent.has(command)),
     );
-    const isCalledFor = (command: string, at: number): boolean =>
-      open.has(command) || (at < last && !this.traceless.has(command));
-    for (const command of this.commands.filter(isCalledFor)) {
-      const failure = await this.runGate(command);
-      if (failure) return failure;
+    const commands = this.commands.filter(
+      (command, at) => open.has(command) || (at < lastInNeed && !this.traceless.has(command)),
+    );
+    const onlyForFiles = commands.filter((command) => !open.has(command));
+    return this.runJob(commands, onlyForFiles, (command) => {
       const greens = (this.greens.get(command) ?? 0) + 1;
       this.greens.set(command, greens);
-      if (open.has(command) && greens >= this.greensNeeded(command)) {
-        open.delete(command);
-        if (!this.reds.has(command)) this.run.ledger.addPass(this.key, command, false);
-      }
-    }
-    return undefined;
+      if (!open.has(command) || greens < this.greensNeeded(command)) return;
+      open.delete(command);
+      if (!this.reds.has(command)) this.run.ledger.addPass(this.key, command, false);
+    });
   }
 
-  private async runGate(command: string): Promise<GateFailure | undefined> {
-    const { slot, check, habits } = this;
-    this.say(command);
-    this.ran?.push(command);
-    const failure = await slot.run(command, { signal: check.signal });
-    if (failure) return failure;
-    // The next gate must see the tree that merges, not what a formatter or a generator has made of it.
-    const edited = await slot.files.revertEdits(this.setUpTree);
-    if (edited.length > 0 && !habits.rewriters.has(command)) {
-      habits.rewriters.add(command);
-      this.run.warn("gate-rewrites", `${command} rewrites ${listSome(edited)}. That is undone, and does not merge.`);
-    }
-    return undefined;
+  /** Those of `onlyForFiles` that turn out to have left no file in the last job are not run again. */
+  private async runJob(
+    commands: string[],
+    onlyForFiles: string[] = [],
+    onPass?: (command: string) => void,
+  ): Promise<GateFailure | undefined> {
+    const { check, last } = this;
+    const ran: string[] = [];
+    const onEvent = (event: GateEvent): void => {
+      if (event.type === "no-leftovers") {
+        for (const command of last?.ran ?? []) this.traceless.add(command);
+      } else if (event.type === "started") {
+        this.say(event.command);
+        ran.push(event.command);
+      } else {
+        this.warnOfRewrite(event.command, event.rewrote);
+        onPass?.(event.command);
+      }
+    };
+    // Looking for leftovers takes two scans of the disk, so it is asked for only where the answer can spare a gate.
+    const leftovers = last?.ran.some((command) => !this.traceless.has(command) && command !== this.commands.at(-1))
+      ? { of: last.id, skip: onlyForFiles.filter((command) => last.ran.includes(command)) }
+      : undefined;
+    const beside = Object.fromEntries(Object.entries(check.beside ?? {}).map(([root, at]) => [basename(root), at]));
+    this.say("preparing a clean checkout");
+    const job = { commit: check.commit, beside, commands, leftovers };
+    const { id, failure } = await this.executor.gates(job, check.signal, onEvent);
+    this.last = { id, ran };
+    return failure;
+  }
+
+  private warnOfRewrite(command: string, paths: string[]): void {
+    if (paths.length === 0 || this.habits.rewriters.has(command)) return;
+    this.habits.rewriters.add(command);
+    this.run.warn("gate-rewrites", `${command} rewrites ${listSome(paths)}. That is undone, and does not merge.`);
   }
 
   private greensNeeded(command: string): number {
@@ -119,7 +123,7 @@ export class Trial {
   private noteRed(failure: GateFailure, isIntermittent: boolean): void {
     const { command, isSetup } = failure;
     const earlier = this.commands.slice(0, Math.max(0, this.commands.indexOf(command)));
-    this.reds.set(command, { failure, skipped: earlier.filter((other) => !this.ran?.includes(other)) });
+    this.reds.set(command, { failure, skipped: earlier.filter((other) => !this.last?.ran.includes(other)) });
     this.greens.delete(command);
     if (isSetup) return;
     const { ledger } = this.run;
@@ -143,14 +147,7 @@ export class Trial {
 
   private async passesWithout(command: string, skipped: string[]): Promise<boolean> {
     const upToIt = this.commands.slice(0, this.commands.indexOf(command) + 1);
-    let failure = await this.prepare();
-    for (const each of upToIt.filter((other) => !skipped.includes(other))) failure ??= await this.runGate(each);
-    return !failure;
-  }
-
-  private async looseFiles(): Promise<string[]> {
-    const { untracked, nested, ignored } = await this.slot.files.scan();
-    return [...untracked, ...nested, ...ignored, ...(await this.slot.files.untrackedFolders())];
+    return !(await this.runJob(upToIt.filter((other) => !skipped.includes(other))));
   }
 
   private say(text: string): void {

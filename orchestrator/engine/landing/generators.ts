@@ -1,12 +1,10 @@
 import { dirname } from "node:path";
 import { matcher } from "../../../briefs/common/globs.js";
-import type { GateFailure } from "../../../briefs/roles/setbacks.js";
 import { isLockfile } from "../../base/git/file-kinds.js";
 import type { RunState } from "../../base/ledger/run-state.js";
 import { whilePinned } from "../../base/ledger/while-pinned.js";
+import type { Generated } from "../../work/executor.js";
 import type { RepoContext } from "../context.js";
-
-export type Made = { tree: string; failure?: undefined } | { tree?: undefined; failure: GateFailure };
 
 export function isGenerated(run: RunState, path: string): boolean {
   return matcher(Object.keys(run.settings.regenerate))(path);
@@ -18,33 +16,24 @@ export async function runGenerators(
   tree: string,
   paths: string[],
   signal: AbortSignal,
-): Promise<Made> {
+): Promise<Generated> {
   // Setup would refuse a stale lockfile, whose command needs none. Other generators need their tools, so they come second.
-  const locked = await runInSlot(place, tree, paths.filter(isLockfile), signal);
+  const locked = await generate(place, tree, paths.filter(isLockfile), signal);
   const others = paths.filter((path) => !isLockfile(path));
-  return locked.failure ? locked : runInSlot(place, locked.tree, others, signal);
+  return locked.failure ? locked : generate(place, locked.tree, others, signal);
 }
 
-async function runInSlot(place: RepoContext, tree: string, paths: string[], signal: AbortSignal): Promise<Made> {
+async function generate(place: RepoContext, tree: string, paths: string[], signal: AbortSignal): Promise<Generated> {
   if (paths.length === 0) return { tree };
-  const { repo, run, gates } = place;
+  const { repo, run, gates, executor } = place;
   const rules = Object.entries(run.settings.regenerate);
-  const jobs = new Map(
+  const distinct = new Map(
     paths.map((path) => {
-      const job = { folder: dirname(path), command: rules.find(([glob]) => matcher([glob])(path))?.[1] as string };
-      return [JSON.stringify(job), job];
+      const each = { folder: dirname(path), command: rules.find(([glob]) => matcher([glob])(path))?.[1] as string };
+      return [JSON.stringify(each), each];
     }),
   );
   const commit = await repo.commit({ tree, parents: [], message: "To regenerate" });
-  return whilePinned(place, [commit], () =>
-    gates.inSlot(async (slot): Promise<Made> => {
-      await slot.checkOut(commit);
-      if (!paths.every(isLockfile)) await slot.setUp(tree, signal);
-      for (const { folder, command } of jobs.values()) {
-        const failure = await slot.run(command, { folder, signal });
-        if (failure) return { failure };
-      }
-      return { tree: await slot.files.writeTree(paths) };
-    }, signal),
-  );
+  const job = { commit, needsSetup: !paths.every(isLockfile), commands: [...distinct.values()], files: paths };
+  return whilePinned(place, [commit], () => gates.inTurn(() => executor.generate(job, signal), signal));
 }

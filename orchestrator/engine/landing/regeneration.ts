@@ -4,8 +4,9 @@ import { withFilesOf } from "../../base/git/edit-tree.js";
 import { differingLines, hasMarkers, isBinary, lostLines, type Text, textAt } from "../../base/git/lost-change.js";
 import { merge, type Sides } from "../../base/git/merge.js";
 import { whilePinned } from "../../base/ledger/while-pinned.js";
+import type { Generated } from "../../work/executor.js";
 import type { RepoContext } from "../context.js";
-import { isGenerated, type Made, runGenerators } from "./generators.js";
+import { isGenerated, runGenerators } from "./generators.js";
 
 /**
  * Makes a merge's generated files again from its sources. A lockfile also holds choices that no source does, such as a
@@ -14,7 +15,7 @@ import { isGenerated, type Made, runGenerators } from "./generators.js";
  */
 export class Regeneration {
   /** By the tree that the commands ran on. */
-  private readonly runs = new Map<string, Made>();
+  private readonly runs = new Map<string, Generated>();
 
   constructor(
     private readonly place: RepoContext,

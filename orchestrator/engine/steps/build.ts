@@ -6,13 +6,12 @@ import type { Attempt, LineEvent, Report, Work } from "../../../machines/line.js
 import type { SessionOutcome } from "../../../runners/runner.js";
 import { duration } from "../../base/format.js";
 import { linksIn } from "../../base/git/links.js";
-import { ignoredWorkOf } from "../../work/worktrees/ignored-work.js";
+import type { Saved } from "../../work/executor.js";
 import { setupBlock, unsavedBlock } from "../blocks.js";
 import type { RepoContext } from "../context.js";
 import { scopeOf } from "../evidence/scope.js";
-import { describeWork, prepareAttempt, writeBuildBrief } from "./prepare.js";
+import { buildFacts, describeWork, prepareAttempt } from "./prepare.js";
 import { runSession, type SessionEnd } from "./session.js";
-import { sessionPaths } from "./session-files.js";
 
 const LONGEST_TEXT = 4_000;
 const LONGEST_ITEM = 500;
@@ -20,85 +19,72 @@ const MOST_ITEMS = 10;
 const MOST_LESSONS = 20;
 
 /** Takes a line from `brief` to the end of its session. */
-export function build(place: RepoContext, id: string, signal: AbortSignal): Promise<void> {
-  const { run, pool, agents } = place;
+export async function build(place: RepoContext, id: string, signal: AbortSignal): Promise<void> {
+  // The first look at a large tree's links takes a while, so it goes on beside the checkout.
+  await together([runAttempt(place, id, signal), linksIn(place.repo, place.run.record.tip)]);
+}
+
+async function runAttempt(place: RepoContext, id: string, signal: AbortSignal): Promise<void> {
+  const { run, executor, agents } = place;
   const spec = run.spec(id);
   // Rework goes on in the conversation that did the work. A repair starts from other files, so it starts afresh.
-  const { work, role } = run.line(id);
-  const last = work && run.ledger.lastBuilder(id);
+  const { work: earlier, role } = run.line(id);
+  const last = earlier && run.ledger.lastBuilder(id);
   const resume = last?.role === role ? last.conversation : undefined;
+  const { attempt, job } = await prepareAttempt(place, id, signal);
 
-  return pool.use(
-    "agent",
-    async (slot) => {
-      // The first look at a large tree's links takes a while, so it goes on beside the checkout.
-      const [attempt] = await together([prepareAttempt(place, id, slot, signal), linksIn(place.repo, run.record.tip)]);
-      signal.throwIfAborted();
-      if ("failure" in attempt) return void run.send(id, { type: "block", block: setupBlock(attempt.failure) });
-      run.transaction(() => {
-        slot.admit(attempt);
-        run.send(id, { type: "briefed", attempt });
-      });
-      const runner = agents.runnerFor(spec, run.line(id), run.record.brakes);
-      const paths = sessionPaths(place, id, role);
-      const brief = await writeBuildBrief(place, id, slot, paths);
-      run.send(id, { type: "launched" });
-      const outcome = await runSession(place, {
-        line: id,
-        role,
-        mode: run.settings.permissions,
-        runner,
-        slot,
-        brief,
-        paths,
-        scope: await scopeOf(place, id, attempt.baseline),
-        resume,
-        signal,
-      });
+  const result = await executor.session({ ...job, resume }, signal, async (launch) => {
+    signal.throwIfAborted();
+    // Stored before the agent starts, so that `salvage` finds whatever it writes.
+    run.send(id, { type: "briefed", attempt });
+    const runner = agents.runnerFor(spec, run.line(id), run.record.brakes);
+    const brief = buildFacts(place, id);
+    run.send(id, { type: "launched" });
+    const scope = await scopeOf(place, id, attempt.baseline);
+    return runSession(place, launch, { line: id, mode: run.settings.permissions, runner, brief, scope, signal });
+  });
+  if (result.kind === "setup-failed") {
+    signal.throwIfAborted();
+    return void run.send(id, { type: "block", block: setupBlock(result.failure) });
+  }
 
-      const snapshot = await slot.snapshot();
-      const strayed = await slot.snapshotSiblings();
-      const saved = snapshot && (await savedWork(place, attempt, snapshot.commit, signal));
-      const event = snapshot?.unsaved.length
-        ? { type: "block" as const, block: unsavedBlock(snapshot.unsaved, slot.path), work: saved }
-        : endingOf(place, { ...outcome, strayed }, saved ?? (await describeWork(place, attempt, attempt.baseline)));
-      run.transaction(() => {
-        if ("report" in event && event.report.lessons.length > 0) {
-          run.update({ lessons: [...new Set([...run.record.lessons, ...event.report.lessons])].slice(-MOST_LESSONS) });
-        }
-        run.send(id, event);
-      });
-    },
-    resume?.cwd,
-  );
+  const { value: outcome, saved } = result;
+  const { block, work } = await readSaved(place, attempt, saved, signal);
+  const event =
+    block ??
+    endingOf(place, outcome, saved.inOtherRepos, work ?? (await describeWork(place, attempt, attempt.baseline)));
+  run.transaction(() => {
+    if ("report" in event && event.report.lessons.length > 0) {
+      run.update({ lessons: [...new Set([...run.record.lessons, ...event.report.lessons])].slice(-MOST_LESSONS) });
+    }
+    run.send(id, event);
+  });
+}
+
+/** What an attempt has left. `block` is set when some of it could not be saved. */
+interface SavedWork {
+  work?: Work | undefined;
+  block?: LineEvent | undefined;
 }
 
 /** Ends an attempt that nobody is attending to: after a kill, an error, or a claim. Its work is saved first. */
-export async function salvage(
+export async function salvage(place: RepoContext, attempt: Attempt): Promise<SavedWork> {
+  return readSaved(place, attempt, await place.executor.salvage(attempt.ref));
+}
+
+async function readSaved(
   place: RepoContext,
   attempt: Attempt,
-): Promise<{ work?: Work | undefined; block?: LineEvent }> {
-  const left = await place.pool.evict(attempt.ref);
-  const commit = await place.repo.pinned(attempt.ref);
-  const work = commit ? await savedWork(place, attempt, commit) : undefined;
-  return left?.unsaved.length
-    ? { block: { type: "block", block: unsavedBlock(left.unsaved, left.path), work } }
-    : { work };
+  { commit, ignored, unsaved }: Saved,
+  signal?: AbortSignal,
+): Promise<SavedWork> {
+  const work = commit
+    ? { ...(await describeWork(place, attempt, commit, signal)), ...(ignored && { ignored }) }
+    : undefined;
+  return { work, block: unsaved && { type: "block", block: unsavedBlock(unsaved.changes, unsaved.keptIn), work } };
 }
 
-async function savedWork(place: RepoContext, attempt: Attempt, commit: string, signal?: AbortSignal): Promise<Work> {
-  const [work, found] = await together([
-    describeWork(place, attempt, commit, signal),
-    ignoredWorkOf(place.repo, attempt.ref),
-  ]);
-  if (!found) return work;
-  const [paths = [], tooLarge = []] = await together(
-    [found.paths, found.tooLarge].map((each) => place.secrets.scrubPaths(each)),
-  );
-  return { ...work, ignored: { commit: found.commit, paths, tooLarge } };
-}
-
-function endingOf({ run }: RepoContext, outcome: SessionEnd & { strayed: string[] }, work: Work): LineEvent {
+function endingOf({ run }: RepoContext, outcome: SessionEnd, inOtherRepos: string[], work: Work): LineEvent {
   if (outcome.stall) return { type: "stalled", stall: outcome.stall, work };
   if (outcome.ending === "aborted") return { type: "interrupted", work };
   const result = BuildResultSchema.safeParse(outcome.result ?? {});
@@ -112,7 +98,7 @@ function endingOf({ run }: RepoContext, outcome: SessionEnd & { strayed: string[
   if (outcome.ending === "timeout") return crashed(sessionTimedOut(duration(run.settings.timeoutMs)));
   if (outcome.ending === "idle") return crashed(sessionIdle(duration(run.settings.idleMs)));
   if (outcome.ending === "failed") return crashed(sessionFailed(outcome.error ?? "it gave no reason"));
-  if (outcome.strayed.length > 0 && !report.question) return crashed(changedOtherRepository(outcome.strayed));
+  if (inOtherRepos.length > 0 && !report.question) return crashed(changedOtherRepository(inOtherRepos));
   // The result is optional, and the work speaks for itself; but a question in it would go unseen.
   const [issue] = result.error?.issues ?? [];
   const unreadable = outcome.resultError ?? (issue && `${issue.path.join(".")}: ${issue.message}`);

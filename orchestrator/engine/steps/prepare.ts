@@ -1,27 +1,22 @@
 import { basename } from "node:path";
 import { together } from "../../../briefs/common/together.js";
-import { buildBrief } from "../../../briefs/roles/render.js";
-import type { GateFailure } from "../../../briefs/roles/setbacks.js";
 import type { Attempt, Conflict, EarlierWork, Line, Work } from "../../../machines/line.js";
 import type { Repository } from "../../base/git/repository.js";
 import { commitHolding } from "../../base/ledger/while-pinned.js";
 import { isReviewed } from "../../work/agents.js";
+import type { BuildBriefFacts, SessionJob } from "../../work/executor.js";
 import { builderGates } from "../../work/select-gates.js";
-import type { Slot } from "../../work/worktrees/slot.js";
 import type { RepoContext } from "../context.js";
 import { regenerateAfterRepair } from "../landing/after-repair.js";
 import { putOnTip } from "../landing/combine.js";
-import { readNotes } from "./notes.js";
 import { taskOf } from "./session.js";
-import type { SessionPaths } from "./session-files.js";
 
-/** Puts a slot at the tip, with the line's earlier work merged onto it, and runs setup. */
+/** Where a line's next attempt starts: at the tip, with its earlier work merged onto it. */
 export async function prepareAttempt(
   place: RepoContext,
   id: string,
-  slot: Slot,
   signal: AbortSignal,
-): Promise<Attempt | { failure: GateFailure }> {
+): Promise<{ attempt: Attempt; job: SessionJob & { saveTo: string } }> {
   const { run, repo } = place;
   const { work, step } = run.line(id);
   const baseline = run.record.tip;
@@ -29,27 +24,16 @@ export async function prepareAttempt(
   const tree = start?.tree ?? baseline;
   // The snapshot will name the merged files that the session leaves alone.
   if (work && work.baseline !== baseline) await repo.pin(run.ref(`starts/${id}`), await commitHolding(repo, [tree]));
-  await slot.checkOut(baseline, tree);
   if (run.settings.setup.length > 0)
     run.activity(id, `setup: ${run.settings.setup.map((step) => step.run).join(" && ")}`);
-  let failure = await slot.setUp(tree, signal);
-  if (failure && start) {
-    // The earlier work may be what breaks setup, and this session is the one to mend it.
-    await slot.checkOut(baseline);
-    failure = await slot.setUp(baseline, signal);
-    await slot.checkOut(baseline, tree);
-  }
-  if (failure) return { failure };
   const ref = run.ref(`lines/${id}/${step}`);
-  await slot.restoreIgnoredWork(ref);
 
   const paths = new Set([...(work?.conflicts.map(({ path }) => path) ?? []), ...(start?.conflicts ?? [])]);
   const conflicts = await together([...paths].map((path) => conflictAt(repo, tree, path)));
   return {
-    baseline,
-    ref,
-    conflicts,
-    earlier: earlierWork(run.line(id), paths.size > 0),
+    attempt: { baseline, ref, conflicts, earlier: earlierWork(run.line(id), paths.size > 0) },
+    // The earlier work may be what breaks setup, and this session is the one to mend it.
+    job: { head: baseline, tree, setup: start ? "tree-or-head" : "tree", saveTo: ref },
   };
 }
 
@@ -100,21 +84,12 @@ async function conflictAt(repo: Repository, tree: string, path: string): Promise
   return { path, oid: await repo.resolve(`${tree}:${path}`) };
 }
 
-export async function writeBuildBrief(
-  place: RepoContext,
-  id: string,
-  slot: Slot,
-  paths: SessionPaths,
-): Promise<string> {
+export function buildFacts(place: RepoContext, id: string): BuildBriefFacts {
   const { run } = place;
   const { settings, record } = run;
   const spec = run.spec(id);
   const { role, work, setbacks, attempt } = run.line(id);
-  return buildBrief(taskOf(run, id), {
-    ...paths,
-    role,
-    worktree: slot.path,
-    port: Number((await slot.variables()).PORT),
+  const facts = {
     isReviewed: isReviewed(settings, spec),
     gates: builderGates(run, id),
     redBefore: record.redBaseline?.isMended === false ? record.redBaseline.command : undefined,
@@ -130,6 +105,6 @@ export async function writeBuildBrief(
     ignored: work?.ignored?.paths,
     setbacks,
     conflicts: attempt?.conflicts.map(({ path }) => path) ?? [],
-    notes: await place.secrets.scrub(await readNotes(paths.notesPath)),
-  });
+  };
+  return { role, task: taskOf(run, id), facts };
 }

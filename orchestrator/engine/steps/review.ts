@@ -1,6 +1,5 @@
 import { matcher } from "../../../briefs/common/globs.js";
 import { together } from "../../../briefs/common/together.js";
-import { type ReviewFacts, reviewBrief } from "../../../briefs/roles/render.js";
 import type { FileDiff } from "../../../briefs/roles/review-diff.js";
 import type { LineEvent, Work } from "../../../machines/line.js";
 import type { Runner } from "../../../runners/runner.js";
@@ -12,11 +11,10 @@ import { merge } from "../../base/git/merge.js";
 import type { Repository } from "../../base/git/repository.js";
 import { whilePinned } from "../../base/ledger/while-pinned.js";
 import { rigorOf } from "../../work/agents.js";
-import type { Slot } from "../../work/worktrees/slot.js";
+import type { LaunchAgent } from "../../work/executor.js";
 import type { RepoContext } from "../context.js";
 import { throughLinks } from "../evidence/through-links.js";
 import { runSession, type SessionEnd, taskOf } from "./session.js";
-import { sessionPaths } from "./session-files.js";
 import { type Demands, weighVerdict } from "./verdict.js";
 import { checkOf, judgedFrom, redEvent } from "./verify.js";
 
@@ -63,24 +61,16 @@ async function askReviewer(
   demands: Demands,
   signal: AbortSignal,
 ): Promise<SessionEnd> {
-  const { run, repo, pool } = place;
+  const { run, repo, executor } = place;
   const line = run.line(id);
   const baseline = judgedFrom(run, work);
   const runsIt = demands.observations.length > 0;
   const tree = await withBaselineInstructions(repo, baseline, work.commit);
-  const inSlot = async (slot: Slot): Promise<SessionEnd> => {
-    const [diff] = await together([diffOf(place, baseline, work.commit), slot.checkOut(work.commit, tree)]);
-    const setupFailure = runsIt ? await slot.setUp(tree, signal) : undefined;
-    if (setupFailure)
-      throw new Error(`setup failed in the reviewer's checkout: ${setupFailure.command}\n${setupFailure.output}`);
-    const paths = sessionPaths(place, id, "review");
+  const attend = async (launch: LaunchAgent, diff: FileDiff[]): Promise<SessionEnd> => {
     const earlier = line.reviews.filter(({ verdict }) => verdict === "reject");
     const isExcuseNeeded = work.files.length === 0 || work.conflicts.length > 0 || work.earlier !== undefined;
-    const facts: ReviewFacts = {
+    const facts = {
       ...demands,
-      worktree: slot.path,
-      port: Number((await slot.variables()).PORT),
-      resultPath: runner.resultChannel("review") === "file" ? paths.resultPath : undefined,
       baseline,
       commit: work.commit,
       diff,
@@ -91,13 +81,20 @@ async function askReviewer(
       unchanged: isExcuseNeeded ? line.report?.unchanged : undefined,
       lastTry: line.garbled.at(-1),
     };
-    // The diff's context may show a secret that was committed before.
-    await place.secrets.find(diff.map(({ patch }) => patch).join(""));
-    const brief = reviewBrief(taskOf(run, id), facts);
-    const mode = runsIt ? "confined" : "reviewer";
-    return runSession(place, { line: id, role: "review", mode, runner, slot, brief, paths, signal });
+    const brief = { role: "review", task: taskOf(run, id), facts } as const;
+    return runSession(place, launch, { line: id, mode: runsIt ? "confined" : "reviewer", runner, brief, signal });
   };
-  const ask = (): Promise<SessionEnd> => pool.use("agent", inSlot);
+  const ask = async (): Promise<SessionEnd> => {
+    // The diff is read while the worktree is prepared.
+    const diff = diffOf(place, baseline, work.commit);
+    const job = { head: work.commit, tree, setup: runsIt ? "tree" : "none" } as const;
+    const [result] = await together([
+      executor.session(job, signal, async (launch) => attend(launch, await diff)),
+      diff,
+    ]);
+    if (result.kind === "ended") return result.value;
+    throw new Error(`setup failed in the reviewer's checkout: ${result.failure.command}\n${result.failure.output}`);
+  };
   return tree === (await repo.treeOf(work.commit)) ? ask() : whilePinned(place, [tree], ask);
 }
 

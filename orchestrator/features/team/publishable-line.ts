@@ -1,7 +1,5 @@
 import { type Line, unmergedWork } from "../../../machines/line.js";
 import type { RepoContext } from "../../engine/context.js";
-import { readNotes } from "../../engine/steps/notes.js";
-import { notesPathOf } from "../../engine/steps/session-files.js";
 import { scanOutgoing } from "../delivery/commits/outgoing.js";
 import type { Claim } from "./claim.js";
 
@@ -16,10 +14,9 @@ export async function publishableLine(
   const leak = work && (await scanOutgoing(place, work.commit));
   if (leak) place.run.warn("not-published", `The work on ${id} was not published: ${leak.reason}.`);
   const shared: Line = leak ? { ...line, work: undefined, verified: undefined, next: "build" } : line;
-  const notes = await readNotes(notesPathOf(place, id));
   return {
     // A person's words are stored as they typed them.
     line: { ...shared, words: await place.secrets.scrub(line.words), attempt: undefined },
-    notes: notes && (await place.secrets.scrub(notes)),
+    notes: await place.executor.readNotes(id),
   };
 }

@@ -1,4 +1,3 @@
-import { writeFileSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import PQueue from "p-queue";
 import { together } from "../../../briefs/common/together.js";
@@ -10,7 +9,6 @@ import type { Landing, Request } from "../../base/ledger/records.js";
 import { type RefUpdate, type Remote, RemoteError } from "../../base/remote/remote.js";
 import type { RepoContext } from "../../engine/context.js";
 import type { RunningSteps } from "../../engine/running-steps.js";
-import { notesPathOf } from "../../engine/steps/session-files.js";
 import { isMergedBranch } from "../delivery/commits/merged-branch.js";
 import { type Claim, claimsPrefix, type Holder, readClaim, thisClone, writeClaim } from "./claim.js";
 import { claimsWithLostLandings, forgetLandings } from "./lost-landings.js";
@@ -83,7 +81,7 @@ export class Team {
       const line = this.place.run.line(id);
       // Another clone may have merged it while this waited its turn.
       if (isSettled(line) && !evenIfSettled) return false;
-      if (before?.notes) writeFileSync(notesPathOf(this.place, id), before.notes);
+      if (before?.notes) this.place.executor.writeNotes(id, before.notes);
       if (!(await this.pushClaims([[id, { ...(await this.claimFor(id, line)), holder: this.me }]]))) return false;
       this.takeRequests(id, before?.inbox ?? []);
       return true;

@@ -6,6 +6,7 @@ import PQueue from "p-queue";
 import { quote } from "shell-quote";
 import { firstLine } from "../../../briefs/common/text.js";
 import { endLaunch } from "../../../runners/process/launch.js";
+import { UNCONFINED } from "../../../runners/process/sandbox.js";
 import { runShell } from "../../../runners/process/shell.js";
 import { isNearlyFull } from "../../base/disk-space.js";
 import type { RunEvent } from "../../base/ledger/records.js";
@@ -112,6 +113,7 @@ export class Notifier {
       cwd: run.record.checkout,
       env: process.env as Record<string, string>,
       folder,
+      confinement: UNCONFINED,
       timeoutMs: TIMEOUT_MS,
       signal: this.giveUp.signal,
     });

@@ -1,25 +1,50 @@
 import { join } from "node:path";
-import { runShell, type ShellOutcome } from "../../../runners/process/shell.js";
+import { failureExcerpt } from "../../../briefs/common/failure-excerpt.js";
+import type { GateFailure } from "../../../briefs/roles/setbacks.js";
+import { commandEnvironment } from "../../../runners/process/environment.js";
+import { UNCONFINED } from "../../../runners/process/sandbox.js";
+import { runShell } from "../../../runners/process/shell.js";
+import { duration } from "../../base/format.js";
 import { withGitWrapper } from "./git-wrapper.js";
 import type { Slot } from "./slot.js";
-import type { CommandOptions } from "./slot-config.js";
+import type { CommandOptions, SlotConfig } from "./slot-config.js";
 
-/** Runs a shell command with the slot's own variables on top of `base`. The outcome's output is not masked yet. */
+/** Working one out follows links on disk, so it is done once for each pool. */
+const environments = new WeakMap<SlotConfig, Record<string, string>>();
+
+/** Runs setup, teardown, a gate, a generator or a hook. Resolves to how it failed, if it did, with the output masked. */
 export async function runInSlot(
   slot: Slot,
+  slotConfig: SlotConfig,
   command: string,
-  base: Record<string, string>,
-  { env, folder = ".", timeoutMs, signal = new AbortController().signal }: CommandOptions & { timeoutMs: number },
-): Promise<ShellOutcome> {
-  const outcome = await runShell({
+  options: CommandOptions,
+): Promise<GateFailure | undefined> {
+  const { folder = ".", timeoutMs = slotConfig.settings.timeoutMs, signal = new AbortController().signal } = options;
+  signal.throwIfAborted();
+  const startedAt = Date.now();
+  const { ending, exitCode, output } = await runShell({
     command,
     cwd: join(slot.path, folder),
-    env: withGitWrapper({ ...base, ...(await slot.commandVariables()), ...env }, slot),
+    env: withGitWrapper({ ...environmentOf(slotConfig), ...(await slot.commandVariables()), ...options.env }, slot),
     folder: slot.newLaunchFolder(),
+    confinement: options.isUnconfined ? UNCONFINED : slot.commandConfinement(),
     timeoutMs,
     signal,
   });
   slot.forgetLaunch();
   signal.throwIfAborted();
-  return outcome;
+  if (ending === "passed") return undefined;
+  if (slotConfig.wasDiskLowSince?.(startedAt)) throw new Error(`${command} failed on a full disk.`);
+  const timedOutAfter = ending === "timeout" ? duration(timeoutMs) : undefined;
+  const how = timedOutAfter ? `timed out after ${timedOutAfter}` : `exit code ${exitCode}`;
+  return { command, output: `${failureExcerpt(await slotConfig.scrub(output))}\n[${how}]`.trimStart(), timedOutAfter };
+}
+
+function environmentOf(slotConfig: SlotConfig): Record<string, string> {
+  const { repo, settings } = slotConfig;
+  const env =
+    environments.get(slotConfig) ??
+    commandEnvironment({ env: process.env, checkout: repo.root, passEnv: settings.passEnv });
+  environments.set(slotConfig, env);
+  return env;
 }

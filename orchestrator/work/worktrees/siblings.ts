@@ -3,13 +3,7 @@ import type { GateFailure } from "../../../briefs/roles/setbacks.js";
 import type { PendingWork } from "../../base/ledger/slot-record.js";
 import { shortHash } from "../../base/state-folder.js";
 import type { Slot } from "./slot.js";
-import type { SlotConfig } from "./slot-config.js";
-
-/** Another repository of the run, as it stands now. */
-export interface Neighbour {
-  slotConfig: SlotConfig;
-  tip: string;
-}
+import type { Neighbour, SlotConfig } from "./slot-config.js";
 
 /** The name under which the ledger has a sibling's record. */
 export function siblingFolder(slotFolder: string, path: string): string {
@@ -31,6 +25,10 @@ export class Siblings {
     private readonly open: (slotConfig: SlotConfig, path: string) => Slot,
   ) {}
 
+  get all(): Slot[] {
+    return [...this.slots.values()].map(({ slot }) => slot);
+  }
+
   /** Opens each, and deals with what a killed holder left in it. */
   async reclaim(): Promise<void> {
     for (const { slotConfig, tip } of this.neighbours()) {
@@ -42,11 +40,11 @@ export class Siblings {
     }
   }
 
-  /** `beside` has, by the path of a repository's checkout, the commit to take in place of its tip. */
+  /** `beside` has, by a repository's folder name, the commit to take in place of its tip. */
   async checkOut(beside: Record<string, string>): Promise<void> {
     await this.reclaim();
-    for (const sibling of this.slots.values()) {
-      sibling.tip = beside[sibling.slotConfig.repo.root] ?? sibling.tip;
+    for (const [name, sibling] of this.slots) {
+      if (Object.hasOwn(beside, name)) sibling.tip = beside[name] as string;
       await sibling.slot.checkOut(sibling.tip);
     }
   }

@@ -1,29 +1,38 @@
-import type { GateFailure } from "../../../briefs/roles/setbacks.js";
 import type { Settings } from "../../../briefs/settings/settings.js";
+import type { Sandbox } from "../../../runners/process/sandbox.js";
 import type { Repository } from "../../base/git/repository.js";
 import type { Ledger } from "../../base/ledger/ledger.js";
 import type { Warn } from "../../base/ledger/notices.js";
-import type { Neighbour } from "./siblings.js";
-import type { Slot } from "./slot.js";
 
 export interface CommandOptions {
   env?: Record<string, string>;
-  /** Below the slot's top. */
+  /** Relative to the worktree's top. */
   folder?: string;
-  timeoutMs?: number;
+  timeoutMs?: number | undefined;
   signal?: AbortSignal | undefined;
+  /** It is the user's own command, such as a hook, and runs outside the sandbox. */
+  isUnconfined?: boolean;
 }
 
-/** What every slot of a controller is furnished with. */
+/** What all slots of one pool have in common. */
 export interface SlotConfig {
   repo: Repository;
   ledger: Ledger;
-  settings: Pick<Settings, "setup" | "detectsSetup" | "teardown" | "keep">;
+  settings: Pick<Settings, "setup" | "detectsSetup" | "teardown" | "keep" | "passEnv" | "timeoutMs">;
   /** Paths in the user's checkout. */
   copies: string[];
+  sandbox: Sandbox;
+  /** Masks the secrets in a command's output. */
+  scrub(output: string): Promise<string>;
+  /** If so, a command that began then and failed says nothing about the files. */
+  wasDiskLowSince?(time: number): boolean;
   /** The run's other repositories. */
   neighbours?(): Neighbour[];
-  /** Runs a shell command in the slot. Resolves to how it failed, if it did. */
-  run(slot: Slot, command: string, options: CommandOptions): Promise<GateFailure | undefined>;
   warn: Warn;
+}
+
+/** Another repository of the run, as it stands now. */
+export interface Neighbour {
+  slotConfig: SlotConfig;
+  tip: string;
 }

@@ -1,7 +1,9 @@
+import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { GateFailure } from "../../../briefs/roles/setbacks.js";
 import { endLaunch } from "../../../runners/process/launch.js";
+import type { Confinement } from "../../../runners/process/sandbox.js";
 import { CLOCK_LAG_MS } from "../../base/git/on-disk.js";
 import type { PendingWork, SlotRecord } from "../../base/ledger/slot-record.js";
 import { repositoryName, shortHash } from "../../base/state-folder.js";
@@ -10,6 +12,7 @@ import { pinIgnoredWork, restoreIgnoredWork } from "./ignored-work.js";
 import { leasePorts, type PortLease } from "./ports.js";
 import { registeredPath } from "./registration.js";
 import { remove } from "./remove.js";
+import { runInSlot } from "./run-in-slot.js";
 import { isDenied } from "./set-aside.js";
 import { Siblings, siblingFolder } from "./siblings.js";
 import type { CommandOptions, SlotConfig } from "./slot-config.js";
@@ -27,6 +30,8 @@ export function slotLockPath(folder: string): string {
 export class Slot {
   readonly path: string;
   readonly files: SlotFiles;
+  /** New with each checkout. */
+  checkoutId = "";
   private readonly memory: SlotMemory;
   private readonly setup: SlotSetup;
   private readonly launch: string;
@@ -91,6 +96,24 @@ export class Slot {
     return { PORT: String(this.ports.first), COMPOSE_PROJECT_NAME: this.name };
   }
 
+  /** What any process here needs: the files, with the other repositories beside them, and what git works on. */
+  confinement(files: "read" | "write"): Confinement {
+    const slots = [this, ...this.siblings.all];
+    const policy = {
+      write: slots.map((slot) => slot.files.privateGit.folder),
+      read: slots.map((slot) => join(slot.slotConfig.repo.commonDir, "objects")),
+    };
+    policy[files].push(dirname(this.path));
+    return { sandbox: this.slotConfig.sandbox, ...policy };
+  }
+
+  /** A command also starts git through our wrapper, and an installer's scripts write to setup's scratch file. */
+  commandConfinement(): Confinement {
+    const { sandbox, write, read } = this.confinement("write");
+    const own = `${this.folder}.d`;
+    return { sandbox, write: [...write, join(own, "setup-step")], read: [...read, join(own, "bin")] };
+  }
+
   /** An empty folder for the next launch's own files. */
   newLaunchFolder(): string {
     mkdirSync(this.launch, { recursive: true });
@@ -104,7 +127,7 @@ export class Slot {
   }
 
   run(command: string, options: CommandOptions = {}): Promise<GateFailure | undefined> {
-    return this.slotConfig.run(this, command, options);
+    return runInSlot(this, this.slotConfig, command, options);
   }
 
   async endProcesses(): Promise<void> {
@@ -125,28 +148,14 @@ export class Slot {
   /** Makes the files exactly `tree`, with HEAD at `head`, and runs no setup. `beside` is as for `Siblings.checkOut`. */
   async checkOut(head: string, tree = head, beside: Record<string, string> = {}): Promise<void> {
     this.head = head;
+    this.checkoutId = randomUUID();
     await this.anewIfDenied(() => this.files.checkOut(head, tree));
     await this.siblings.checkOut(beside);
-  }
-
-  /** Puts HEAD on a branch, named in full, at `commit`. The branch exists only in the slot, until its next checkout. */
-  putOnBranch(ref: string, commit: string): void {
-    this.files.privateGit.putOnBranch(ref, commit);
   }
 
   /** Lets a running session see where one of the user's branches has moved to. */
   showBranch(ref: string, commit: string): void {
     if (this.hasTenant && !this.isKept) this.files.privateGit.setBranch(ref, commit);
-  }
-
-  /** What git in the slot has staged, as a tree of the user's repository. `head` is the commit that was checked out. */
-  stagedTree(head: string): Promise<string> {
-    return this.files.privateGit.stagedTree(head);
-  }
-
-  /** Copies a commit that was made in the slot into the user's repository, where nothing pins it yet. */
-  exportCommit(commit: string): Promise<void> {
-    return this.files.privateGit.exportCommit(commit);
   }
 
   /** Runs setup on the tree that is checked out, where it is needed. */
@@ -221,7 +230,7 @@ export class Slot {
       });
       return { commit, unsaved };
     }
-    // Often there is nothing to sweep, and the next use needs no pass over the disk. A person's editor may still be open.
+    // Often there is nothing left over to remove, and the next use needs no pass over the disk. A person's editor may still be open.
     this.memory.save({
       tenant: undefined,
       keptFor: undefined,

@@ -6,6 +6,7 @@ import { Repository } from "../../../orchestrator/base/git/repository.js";
 import { Ledger } from "../../../orchestrator/base/ledger/ledger.js";
 import { ignoredWorkOf } from "../../../orchestrator/work/worktrees/ignored-work.js";
 import { Pool } from "../../../orchestrator/work/worktrees/pool.js";
+import { noSandbox } from "../../../runners/process/sandbox.js";
 import { tempRepo } from "../../support/temp-repo.js";
 
 const RULES = "lib/ build/ dist/* coverage/ node_modules/ .env* *.log *.pyc *.png *.xml /version.js /app data/ .cache/";
@@ -25,9 +26,10 @@ async function project(files = {}, madeBySetup = undefined) {
   const pool = new Pool({
     repo,
     ledger,
-    settings: { setup: madeBySetup ? [{ run: "generate" }] : [], teardown: [] },
+    settings: { setup: madeBySetup ? [{ run: madeBySetup }] : [], teardown: [], passEnv: [], timeoutMs: 100_000 },
     copies: [],
-    run: async (slot) => write(slot.path, madeBySetup),
+    sandbox: noSandbox,
+    scrub: async (output) => output,
     warn: () => {},
   });
   onTestFinished(async () => {
@@ -117,7 +119,7 @@ test("ignored work is saved after a kill, and each later attempt has it until on
 });
 
 test("in a folder that setup made, only what the session added is its work", async () => {
-  const { repo, attempt } = await project({}, { "web/lib/client.js": "client();\n" });
+  const { repo, attempt } = await project({}, "mkdir web/lib && echo 'client();' >web/lib/client.js");
 
   await attempt(1, { "web/lib/api.js": "api();\n", "web/app.js": "./lib/api ./lib/client" });
 

@@ -5,12 +5,13 @@ import type { SlotRecord } from "../../../base/ledger/slot-record.js";
 import { isLocked, tryLock } from "../../../base/storage/lock.js";
 import { remove } from "../../../work/worktrees/remove.js";
 import { describeSetAside, removeOrSetAside } from "../../../work/worktrees/set-aside.js";
-import { hostOf, type Neighbour } from "../../../work/worktrees/siblings.js";
+import { hostOf } from "../../../work/worktrees/siblings.js";
 import { Slot, slotLockPath } from "../../../work/worktrees/slot.js";
+import type { Neighbour } from "../../../work/worktrees/slot-config.js";
 import { belongsToAnother, worktreeEntries } from "./checkouts.js";
 import { type Candidate, type Hold, holds, type Insistence, overrulingCommand, sizeOf } from "./leftover.js";
+import { slotConfigFor } from "./slot-config.js";
 import type { Sweep } from "./sweep.js";
-import { furnishingFor } from "./teardown.js";
 
 const IN_USE: Hold = { why: "it is in use", yieldsTo: "nothing" };
 const UNSAVED: Hold = { why: "it has changes that no snapshot can hold", yieldsTo: "force" };
@@ -47,8 +48,8 @@ async function takeSlot(sweep: Sweep, folder: string, insistence: Insistence): P
   const [repo = sweep.repo, ...beside] = current.get(dirname(folder)) ?? [];
   // Nothing is checked out here, so no tip is needed.
   const neighbours = (): Neighbour[] =>
-    beside.map((other) => ({ slotConfig: furnishingFor({ ...sweep, repo: other }), tip: "" }));
-  const slotConfig = { ...furnishingFor({ ...sweep, repo }), neighbours };
+    beside.map((other) => ({ slotConfig: slotConfigFor({ ...sweep, repo: other }), tip: "" }));
+  const slotConfig = { ...slotConfigFor({ ...sweep, repo }), neighbours };
   const lock = tryLock(slotLockPath(folder));
   if (!lock) return IN_USE.why;
   const record = ledger.slots().get(folder);

@@ -21,7 +21,7 @@ export const committing = {
 
 /** The steps for a branch in this repository. `moveIt` moves the branch, or says why it did not. */
 export function localBranchSteps(
-  { repo, pool }: RepoContext,
+  { repo, worktrees }: RepoContext,
   moveIt: (move: Move, covered: number) => Promise<DeliveryProblem | undefined>,
 ): BranchSteps {
   return {
@@ -32,7 +32,7 @@ export function localBranchSteps(
       if (!problem) return { status: "moved" };
       return { status: (await repo.resolve(move.ref)) === move.from ? "held" : "overtaken", problem };
     },
-    afterMove: ({ ref, to }) => pool.showBranch(ref, to),
+    afterMove: ({ ref, to }) => worktrees.showBranch(ref, to),
   };
 }
 

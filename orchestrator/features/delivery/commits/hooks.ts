@@ -15,7 +15,7 @@ import { quote } from "shell-quote";
 import type { GateFailure } from "../../../../briefs/roles/setbacks.js";
 import { whilePinned } from "../../../base/ledger/while-pinned.js";
 import type { RepoContext } from "../../../engine/context.js";
-import type { Slot } from "../../../work/worktrees/slot.js";
+import type { HookWorktree } from "../../../work/local-worktrees.js";
 import { type CommitConfig, commitConfigOf } from "./commit-config.js";
 
 export type HookName = "pre-commit" | "prepare-commit-msg" | "commit-msg" | "post-commit" | "pre-push";
@@ -41,40 +41,42 @@ export async function withHookSlot<Result>(
   work: (slot: HookSlot) => Promise<Result>,
 ): Promise<Result> {
   const commitConfig = await commitConfigOf(place.repo);
-  const inTurn = async (lent: Slot): Promise<Result> => {
-    const slot = new HookSlot(lent, place.repo.root, commitConfig, signal);
+  const inWorktree = async (worktree: HookWorktree): Promise<Result> => {
+    const slot = new HookSlot(worktree, place.repo.root, commitConfig, signal);
     await slot.checkOut(view);
     return work(slot);
   };
-  return whilePinned(place, [view.head, view.tree], () => place.gates.inSlot(inTurn, signal));
+  return whilePinned(place, [view.head, view.tree], () =>
+    place.gates.inTurn(() => place.worktrees.forHooks(inWorktree), signal),
+  );
 }
 
 export class HookSlot {
   constructor(
-    private readonly slot: Slot,
+    private readonly worktree: HookWorktree,
     private readonly checkout: string,
     private readonly commitConfig: CommitConfig,
     private readonly signal: AbortSignal,
   ) {}
 
   get gitFolder(): string {
-    return this.slot.files.privateGit.folder;
+    return this.worktree.gitFolder;
   }
 
   async checkOut({ ref, head, tree, isBare }: HookView): Promise<void> {
-    await this.slot.checkOut(head, tree);
+    await this.worktree.checkOut(head, tree);
     // Hooks are usually the project's own tools. If setup fails, the hook says what it lacks.
-    if (!isBare) await this.slot.setUp(tree, this.signal);
-    if (ref !== "HEAD") this.slot.putOnBranch(ref, head);
+    if (!isBare) await this.worktree.setUp(tree, this.signal);
+    if (ref !== "HEAD") this.worktree.putOnBranch(ref, head);
     if (!isBare) this.installHooks();
   }
 
   stagedTree(head: string): Promise<string> {
-    return this.slot.stagedTree(head);
+    return this.worktree.stagedTree(head);
   }
 
   exportCommit(commit: string): Promise<void> {
-    return this.slot.exportCommit(commit);
+    return this.worktree.exportCommit(commit);
   }
 
   /** Resolves to how the hook refused, if there is one and it did. `input` is a file for its stdin. */
@@ -86,7 +88,7 @@ export class HookSlot {
       return this.run(`${quote([join(hooks, name), ...args])} <${quote([input])}`);
     const options = ["--ignore-missing", ...(input ? ["--to-stdin", input] : [])];
     // git gives the hook a GIT_DIR, and would otherwise take whichever folder the hook goes to for the top of the files.
-    const nameFiles = quote(["git", "config", "core.worktree", this.slot.path]);
+    const nameFiles = quote(["git", "config", "core.worktree", this.worktree.path]);
     const hook = quote(["git", "-c", `core.hooksPath=${hooks}`, "hook", "run", ...options, name, "--", ...args]);
     return this.run(`${nameFiles} && ${hook}`);
   }
@@ -100,7 +102,7 @@ export class HookSlot {
       GIT_LFS_SKIP_PUSH: "1",
       ...identityOf(this.commitConfig),
     };
-    return this.slot.run(command, { env, signal: this.signal, ...(timeoutMs && { timeoutMs }) });
+    return this.worktree.runAsUser(command, { env, signal: this.signal, timeoutMs });
   }
 
   /** Each hook is started from its own place, where it finds its helpers. One that reinstalls itself replaces only a stub. */
@@ -120,8 +122,8 @@ export class HookSlot {
 
   /** The slot's own copy of a tracked hook, unless the work has changed it. A hook may find the project by its own path. */
   private twinOf(hook: string): string | undefined {
-    const twin = join(this.slot.path, relative(this.checkout, hook));
-    const isInSlot = twin.startsWith(`${this.slot.path}/`) && isProgram(twin);
+    const twin = join(this.worktree.path, relative(this.checkout, hook));
+    const isInSlot = twin.startsWith(`${this.worktree.path}/`) && isProgram(twin);
     return isInSlot && readFileSync(twin).equals(readFileSync(hook)) ? twin : undefined;
   }
 }

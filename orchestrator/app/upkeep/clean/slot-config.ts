@@ -1,0 +1,21 @@
+import { findCopies } from "../../../base/git/ignored-files.js";
+import { Secrets } from "../../../base/secrets/secrets.js";
+import type { SlotConfig } from "../../../work/worktrees/slot-config.js";
+import { chooseSandbox } from "../../compose.js";
+import type { Sweep } from "./sweep.js";
+
+const TIMEOUT_MS = 10 * 60_000;
+
+/** Enough for a slot to save its work and run the teardown that it has on record, with no run behind it. */
+export function slotConfigFor({ repo, ledger, warn }: Sweep): SlotConfig {
+  const { passEnv = [], copy = [] } = ledger.runs()[0]?.settings ?? {};
+  return {
+    repo,
+    ledger,
+    settings: { setup: [], teardown: [], keep: [], passEnv, timeoutMs: TIMEOUT_MS },
+    copies: [],
+    sandbox: chooseSandbox(),
+    scrub: async (output) => new Secrets([{ checkout: repo.root, copies: await findCopies(repo, copy) }]).scrub(output),
+    warn,
+  };
+}

@@ -1,0 +1,107 @@
+import { writeFileSync } from "node:fs";
+import type {
+  Executor,
+  GateEvent,
+  GateJob,
+  GateResult,
+  Generated,
+  GeneratorJob,
+  LaunchAgent,
+  Saved,
+  SessionJob,
+  SessionResult,
+} from "./executor.js";
+import type { LocalContext } from "./local/context.js";
+import { launchAgent } from "./local/launch-agent.js";
+import { readNotes } from "./local/notes.js";
+import { inPreparedSlot } from "./local/prepare-slot.js";
+import { runGates } from "./local/run-gates.js";
+import { sessionFiles } from "./local/session-files.js";
+import { ignoredWorkOf } from "./worktrees/ignored-work.js";
+
+interface Snapshot {
+  commit: string | undefined;
+  unsaved: string[] | undefined;
+  worktree: string | undefined;
+  inOtherRepos: string[];
+}
+
+/** Runs everything on this machine, in the repository's pool of slots. */
+export class LocalExecutor implements Executor {
+  constructor(private readonly context: LocalContext) {}
+
+  session<Value>(
+    job: SessionJob,
+    signal: AbortSignal,
+    attend: (launch: LaunchAgent) => Promise<Value>,
+  ): Promise<SessionResult<Value>> {
+    const { head, saveTo, resume } = job;
+    return inPreparedSlot(this.context.pool, job, signal, async (slot): Promise<SessionResult<Value>> => {
+      const value = await attend((order, onEvent) => {
+        if (saveTo) slot.admit({ ref: saveTo, baseline: head });
+        return launchAgent(this.context, slot, { ...order, resume, signal, onEvent });
+      });
+      if (!saveTo) return { kind: "ended", value, saved: { inOtherRepos: [] } };
+      const { commit, unsaved } = (await slot.snapshot()) ?? {};
+      const snapshot = { commit, unsaved, worktree: slot.path, inOtherRepos: await slot.snapshotSiblings() };
+      return { kind: "ended", value, saved: await this.describe(saveTo, snapshot) };
+    });
+  }
+
+  gates(job: GateJob, signal: AbortSignal, onEvent: (event: GateEvent) => void): Promise<GateResult> {
+    return this.context.pool.use("gate", async (slot) => {
+      const failure = await runGates(slot, job, signal, (event) =>
+        onEvent(event.type === "passed" ? { ...event, rewrote: event.rewrote.map(this.context.secrets.mask) } : event),
+      );
+      return { id: slot.checkoutId, failure };
+    });
+  }
+
+  generate({ commit, needsSetup, commands, files }: GeneratorJob, signal: AbortSignal): Promise<Generated> {
+    return this.context.pool.use("gate", async (slot): Promise<Generated> => {
+      await slot.checkOut(commit);
+      if (needsSetup) await slot.setUp(commit, signal);
+      for (const { command, folder } of commands) {
+        const failure = await slot.run(command, { folder, signal });
+        if (failure) return { failure };
+      }
+      return { tree: await slot.files.writeTree(files) };
+    });
+  }
+
+  async salvage(ref: string): Promise<Saved> {
+    const { pool, repo } = this.context;
+    const { unsaved, path: worktree } = (await pool.evict(ref)) ?? {};
+    return this.describe(ref, { commit: await repo.pinned(ref), unsaved, worktree, inOtherRepos: [] });
+  }
+
+  recover(): Promise<void> {
+    return this.context.pool.recover();
+  }
+
+  async readNotes(line: string): Promise<string> {
+    const notes = await readNotes(sessionFiles(this.context, line, "build").notesPath);
+    return notes && this.context.secrets.scrub(notes);
+  }
+
+  writeNotes(line: string, notes: string): void {
+    writeFileSync(sessionFiles(this.context, line, "build").notesPath, notes);
+  }
+
+  close(): Promise<void> {
+    return this.context.pool.close();
+  }
+
+  /** An agent chooses its files' names, so they may hold a secret too. */
+  private async describe(ref: string, { commit, unsaved = [], worktree = "", inOtherRepos }: Snapshot): Promise<Saved> {
+    const { repo, secrets } = this.context;
+    const masked = async (paths: string[]): Promise<string[]> => (paths.length > 0 ? secrets.scrubPaths(paths) : []);
+    const ignored = commit ? await ignoredWorkOf(repo, ref) : undefined;
+    return {
+      commit,
+      ignored: ignored && { ...ignored, paths: await masked(ignored.paths), tooLarge: await masked(ignored.tooLarge) },
+      unsaved: unsaved.length > 0 ? { changes: await masked(unsaved), keptIn: worktree } : undefined,
+      inOtherRepos: await masked(inOtherRepos),
+    };
+  }
+}

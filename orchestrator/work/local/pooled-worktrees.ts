@@ -1,0 +1,49 @@
+import { readFileSync, rmSync, statSync } from "node:fs";
+import { parseJson } from "../../../briefs/common/parse-json.js";
+import type { HookWorktree, LocalWorktrees } from "../local-worktrees.js";
+import type { Slot } from "../worktrees/slot.js";
+import type { LocalContext } from "./context.js";
+import { inPreparedSlot } from "./prepare-slot.js";
+import { renderBrief } from "./render-brief.js";
+import { type SessionFiles, sessionFiles } from "./session-files.js";
+
+/** Serves claims and hooks from the pool's slots. */
+export function pooledWorktrees(context: LocalContext): LocalWorktrees {
+  const { pool, secrets } = context;
+  const claimFiles = (line: string): SessionFiles => sessionFiles(context, line, "build", "claim");
+  return {
+    offer: (job, signal, take) =>
+      inPreparedSlot(pool, job, signal, async (slot) => ({
+        kind: "taken" as const,
+        value: await take({
+          path: slot.path,
+          variables: await slot.variables(),
+          claim: () => slot.admit({ ref: job.saveTo, baseline: job.head }, "claim"),
+          brief: async (line, facts) => secrets.mask(await renderBrief(context, slot, facts, claimFiles(line), "file")),
+        }),
+      })),
+    takeClaimResult: (line) => secrets.scrub(takeJson(claimFiles(line).resultPath)),
+    forHooks: (work) => pool.use("gate", (slot) => work(hookWorktree(slot))),
+    showBranch: (ref, commit) => pool.showBranch(ref, commit),
+  };
+}
+
+function hookWorktree(slot: Slot): HookWorktree {
+  const git = slot.files.privateGit;
+  return {
+    path: slot.path,
+    gitFolder: git.folder,
+    checkOut: (head, tree) => slot.checkOut(head, tree),
+    setUp: (tree, signal) => slot.setUp(tree, signal),
+    putOnBranch: (ref, commit) => git.putOnBranch(ref, commit),
+    stagedTree: (head) => git.stagedTree(head),
+    exportCommit: (commit) => git.exportCommit(commit),
+    runAsUser: (command, options) => slot.run(command, { ...options, isUnconfined: true }),
+  };
+}
+
+function takeJson(path: string): unknown {
+  const text = statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, "utf8") : "";
+  rmSync(path, { recursive: true, force: true });
+  return parseJson(text);
+}

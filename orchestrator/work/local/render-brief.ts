@@ -1,0 +1,33 @@
+import { buildBrief, reviewBrief } from "../../../briefs/roles/render.js";
+import type { BriefFacts } from "../executor.js";
+import type { Slot } from "../worktrees/slot.js";
+import type { LocalContext } from "./context.js";
+import { readNotes } from "./notes.js";
+import type { SessionFiles } from "./session-files.js";
+
+/** The text for the agent, which is not masked. Afterwards `secrets.mask` knows the secrets that it quotes. */
+export async function renderBrief(
+  { secrets }: LocalContext,
+  slot: Slot,
+  brief: BriefFacts,
+  files: SessionFiles,
+  resultChannel: "file" | "answer",
+): Promise<string> {
+  const here = {
+    worktree: slot.path,
+    port: Number((await slot.variables()).PORT),
+    resultPath: resultChannel === "file" ? files.resultPath : undefined,
+  };
+  switch (brief.role) {
+    case "plan":
+      return (await import("../../../briefs/roles/plan-brief.js")).planBrief({ ...brief.facts, ...here });
+    case "review":
+      // The diff's context may show a secret that was committed before.
+      await secrets.find(brief.facts.diff.map(({ patch }) => patch).join(""));
+      return reviewBrief(brief.task, { ...brief.facts, ...here });
+    default: {
+      const notes = await secrets.scrub(await readNotes(files.notesPath));
+      return buildBrief(brief.task, { ...brief.facts, ...here, ...files, role: brief.role, notes });
+    }
+  }
+}
