@@ -15,7 +15,7 @@ export async function prePush(
   const { repo, remote } = place;
   const { ref, to, from = "0".repeat(to.length) } = update;
   if (from === to || !hasHook(await commitConfigOf(repo), "pre-push")) return undefined;
-  const url = (await repo.git(["remote", "get-url", "--push", remote.name])).stdout.trim();
+  const url = await remote.url("push");
   const input = repo.scratchPath();
   writeFileSync(input, `${ref} ${to} ${ref} ${from}\n`);
   const view = { ref, head: to, tree: await repo.treeOf(to) };
