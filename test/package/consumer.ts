@@ -1,5 +1,13 @@
 // Compiled, never run: in a strict project that has the package and nothing of its development dependencies.
-import { defineRunner, Project, type RunStatus, UserError } from "autobuild-fleet";
+import {
+  defineRunner,
+  type Granted,
+  type Held,
+  type LogTail,
+  Project,
+  type RunStatus,
+  UserError,
+} from "autobuild-fleet";
 
 defineRunner("mine", ({ role }) => (role === "review" ? { verdict: "approve" } : { summary: "Done", costUsd: 1 }));
 defineRunner("silent", async ({ log }) => log("Nothing to say"));
@@ -20,3 +28,18 @@ for await (const event of run.events({ from: "now" })) {
 }
 export const status: RunStatus = await run.drive();
 export const fixOf = (error: unknown): string | false => error instanceof UserError && error.fix;
+
+const other = await (await Project.open(".", { forAgent: true })).run("id");
+export const tail: LogTail = other.logTail("greet", { bytes: 100, from: other.logTail().end });
+await other.decide("Keep it short", "user");
+await project.clean({ slot: "1", run: other.id, force: true, confirm: ({ taken }) => taken.length > 0 });
+export const faults: number = (await Project.doctor(".")).faults;
+
+// The names that release 0.1.0 had.
+export const answer: Granted = await other.release("greet", { done: true });
+export const held: Held | undefined = answer.held;
+
+// @ts-expect-error
+other.rows;
+// @ts-expect-error
+project.repo;
