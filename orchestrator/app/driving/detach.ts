@@ -42,6 +42,7 @@ export async function detach(run: RunLedger, outputPath: string, handOver: HandO
     throw new Error(`The background process was ended by ${child.signalCode}. Its output is in ${outputPath}`);
 }
 
+/** A runner that the background process does not know may be one that `defineRunner` gave to this one. */
 function explain(refusal: ErrorFields): UserError {
   const { code, about: name = "" } = refusal;
   if (code !== "unknown-runner" || !definedRunners.has(name)) return new UserError(refusal);

@@ -24,7 +24,7 @@ export async function followUntilFree(
     if (lock && !isStopped) return lock;
     lock?.release();
     if (lock) break;
-    // A command that only asks whether the run is live holds the lock for an instant.
+    // The notice waits two rounds, since a command that only asks whether the run is live holds the lock for an instant.
     if (round === 2)
       onEvent?.({
         at: Date.now(),

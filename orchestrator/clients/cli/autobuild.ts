@@ -4,7 +4,7 @@ import { UserError } from "../../../briefs/common/user-error.js";
 import { Interrupted, paint, plain, printJson } from "../terminal.js";
 import { createProgram } from "./program.js";
 
-// A closed pipe or terminal is no reason to drop the work.
+// Errors in writing are ignored, so that a run goes on when its pipe or terminal closes.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
 const program = createProgram();
@@ -16,7 +16,7 @@ try {
 
 function report(error: unknown): number {
   if (error instanceof CommanderError && error.exitCode === 0) return 0;
-  // `help` with a word that is no command has listed the commands.
+  // For `help` with an unknown word, commander has already listed the commands.
   if (error instanceof CommanderError && error.code === "commander.help") return 2;
   if (error instanceof Interrupted) {
     process.stderr.write("\n");

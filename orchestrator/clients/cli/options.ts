@@ -63,7 +63,7 @@ export interface Flags {
   [other: string]: unknown;
 }
 
-/** As typed: the library checks them. */
+/** The settings are passed on as they were typed, since the library validates them. */
 export function settingsIn(flags: Flags): SettingsLayer {
   const names = SETTING_OPTIONS.map((option) => option.attributeName());
   return Object.fromEntries(Object.entries(flags).filter(([name]) => names.includes(name)));

@@ -39,7 +39,7 @@ export class Chat {
 
   constructor(readonly folder: string) {}
 
-  offer(server: McpServer, name: string, { description, input, readOnly = false, call }: Tool): void {
+  register(server: McpServer, name: string, { description, input, readOnly = false, call }: Tool): void {
     const annotations = { readOnlyHint: readOnly };
     server.registerTool(
       name,
@@ -70,7 +70,7 @@ export class Chat {
     return board(status);
   }
 
-  /** A line that is known to be stuck is no reason to return, or a chat would spin while the others work. */
+  /** Returns only for a need that the chat has not been shown. Otherwise one stuck line would end every wait at once. */
   async waitForNews(run: Run, signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
       const status = await run.wait(signal);

@@ -3,7 +3,7 @@ import { describeFinding } from "../../../briefs/roles/setbacks.js";
 import type { LineReport } from "../../index.js";
 import { describeCost } from "../../views/cost.js";
 
-/** The most telling first, since a long one is cut into pages. */
+/** The most useful parts come first, since a long report is cut into pages. */
 export function lineReport(report: LineReport): string {
   const { id, title, state, reason, spec, history } = report;
   const fields = {

@@ -14,7 +14,7 @@ export const tell = tool({
   input: { line: lineId, text: z.string(), run: runId },
   async call({ line, text, run: id }, { project, chat, signal }) {
     const run = await chat.run(project, id, { toChange: true });
-    return paragraphs(await goOn(run, await run.tell(line, text, { signal }), "Told."), await chat.board(run));
+    return paragraphs(await detachIfIdle(run, await run.tell(line, text, { signal }), "Told."), await chat.board(run));
   },
 });
 
@@ -34,8 +34,8 @@ export const record = tool({
 });
 
 const ACTIONS = {
-  retry: async (run, name, watch) => goOn(run, await run.retry(name, watch)),
-  approve: async (run, name, watch) => goOn(run, await run.approve(name, watch)),
+  retry: async (run, name, watch) => detachIfIdle(run, await run.retry(name, watch)),
+  approve: async (run, name, watch) => detachIfIdle(run, await run.approve(name, watch)),
   drop: async (run, name, watch) => describe(await run.drop(name, watch)),
   undo: async (run, name, watch) => describe(await run.undo(name, watch)),
   stop: async (run, _, watch) => describe(await run.stop(watch)),
@@ -87,13 +87,13 @@ export const deliver = tool({
   },
 });
 
-async function goOn(run: Run, granted: RequestResult, done?: string): Promise<string> {
-  const told = describe(granted, done);
+async function detachIfIdle(run: Run, result: RequestResult, done?: string): Promise<string> {
+  const told = describe(result, done);
   try {
-    if (!granted.isDriven && !granted.passedTo) await run.detach();
+    if (!result.isDriven && !result.passedTo) await run.detach();
     return told;
   } catch (error) {
-    // It is on record, so it must not look as if it should be asked again.
+    // The request is already recorded, so the reply is no error: a chat would send it again.
     return `${told} But the run cannot go on: ${describeError(error)}\nThen steer resume.`;
   }
 }

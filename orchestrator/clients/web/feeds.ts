@@ -1,50 +1,50 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { type LogTail, type Project, type Run, UserError } from "../../index.js";
 import { plain } from "../terminal.js";
-import { patchBetween, type Sheet } from "./protocol.js";
+import { patchBetween, type Table } from "./protocol.js";
 
 const POLL_MS = 200;
 /** Some of what is shown changes with the clock alone. */
 const STALE_MS = 10_000;
-/** Reading a large run must leave the machine to its agents. */
-const REST_PER_READ = 4;
+/** A feed pauses this many times as long as its last read took, so that a large run leaves the machine to its agents. */
+const PAUSE_PER_READ = 4;
 const LOG_BYTES = 48 * 1024;
 
-/** The whole sheet, and from then on what has changed. With no run yet, it waits for the first. */
-export async function* sheetPatches<Head extends object, Row extends { id: string }>(
+/** The whole table, and from then on what has changed. With no run yet, it waits for the first. */
+export async function* tablePatches<Head extends object, Row extends { id: string }>(
   project: Project,
   id: string | undefined,
-  read: (run: Run) => Promise<Sheet<Head, Row>>,
+  read: (run: Run) => Promise<Table<Head, Row>>,
   signal: AbortSignal,
 ): AsyncGenerator<object> {
   let run = await findRun(project, id);
   if (!run) yield { head: { run: null } };
   while (!run) {
-    if (!(await rest(POLL_MS, signal))) return;
+    if (!(await sleep(POLL_MS, signal))) return;
     run = await findRun(project, id);
   }
-  let sent: Sheet<Head, Row> | undefined;
-  for (let seen = "", pause = 0; await rest(pause, signal); ) {
+  let sent: Table<Head, Row> | undefined;
+  for (let seen = "", pause = 0; await sleep(pause, signal); ) {
     const start = Date.now();
     const version = `${project.revision} ${run.isLive} ${Math.floor(start / STALE_MS)}`;
     pause = POLL_MS;
     if (version === seen) continue;
     // The run may have been cleaned away.
-    const sheet = await read(await project.run(run.id));
-    const patch = patchBetween(sent, sheet);
-    [seen, sent, pause] = [version, sheet, Math.max(POLL_MS, (Date.now() - start) * REST_PER_READ)];
+    const table = await read(await project.run(run.id));
+    const patch = patchBetween(sent, table);
+    [seen, sent, pause] = [version, table, Math.max(POLL_MS, (Date.now() - start) * PAUSE_PER_READ)];
     if (patch) yield patch;
   }
 }
 
-/** The end of a log, then what is added. Of a flood, only the newest part is sent. */
+/** The end of a log, then what is added. If much is added at once, only its end is sent. */
 export async function* logPieces(run: Run, line: string, signal: AbortSignal): AsyncGenerator<LogTail> {
   let from: number | undefined;
   do {
     const tail = run.logTail(line, { from, bytes: LOG_BYTES });
     if (tail.end !== from) yield tail;
     from = tail.end;
-  } while (await rest(POLL_MS, signal));
+  } while (await sleep(POLL_MS, signal));
 }
 
 /** JSON whose text has no terminal codes, and cannot turn the reading order around. */
@@ -59,6 +59,7 @@ function findRun(project: Project, id: string | undefined): Promise<Run | undefi
   });
 }
 
-function rest(ms: number, signal: AbortSignal): Promise<boolean> {
+/** Resolves with false if the signal cut it short. */
+function sleep(ms: number, signal: AbortSignal): Promise<boolean> {
   return delay(ms, true, { signal }).catch(() => false);
 }

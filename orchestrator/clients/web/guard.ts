@@ -28,7 +28,7 @@ export function guard(token: string): MiddlewareHandler<{ Bindings: HttpBindings
     context.header("Cache-Control", "no-store");
     const { host = "", origin } = context.req.header();
     const port = context.env.incoming.socket.localPort;
-    // Any other name is one that some site has pointed at this machine.
+    // Any other host name means DNS rebinding: a site has pointed its own name at this machine.
     if (![LOOPBACK, "localhost"].some((name) => host === `${name}:${port}`))
       return context.text("This page answers only at its own address.", 403);
     if (origin !== undefined && origin !== `http://${host}`)

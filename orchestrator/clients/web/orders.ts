@@ -17,11 +17,11 @@ export async function carryOut(run: Run, body: unknown): Promise<string> {
   if (!order) throw new UserError({ code: "usage", problem: z.prettifyError(error), fix: "Reload the page." });
   switch (order.verb) {
     case "tell":
-      return goOn(run, await run.tell(order.name, order.text), `Told ${order.name}.`);
+      return detachIfIdle(run, await run.tell(order.name, order.text), `Told ${order.name}.`);
     case "approve":
-      return goOn(run, await run.approve(order.name), `Approved ${order.name}.`);
+      return detachIfIdle(run, await run.approve(order.name), `Approved ${order.name}.`);
     case "retry":
-      return goOn(run, await run.retry(order.name), `Gave ${order.name} fresh attempts.`);
+      return detachIfIdle(run, await run.retry(order.name), `Gave ${order.name} fresh attempts.`);
     case "drop":
       return passedOn(await run.drop(order.name)) ?? `Dropped ${order.name}.`;
     case "stop":
@@ -33,8 +33,8 @@ export async function carryOut(run: Run, body: unknown): Promise<string> {
   }
 }
 
-async function goOn(run: Run, granted: RequestResult, done: string): Promise<string> {
-  if (granted.isDriven || granted.passedTo) return passedOn(granted) ?? done;
+async function detachIfIdle(run: Run, result: RequestResult, done: string): Promise<string> {
+  if (result.isDriven || result.passedTo) return passedOn(result) ?? done;
   try {
     await run.detach();
     return `${done} ${GOES_ON}`;

@@ -3,19 +3,22 @@ import type { LineStatus, RunStatus, Span } from "../../index.js";
 import type { Section } from "../../views/report-wording.js";
 
 /** What a feed keeps current: some facts about the whole, and a row for each line. */
-export interface Sheet<Head, Row> {
+export interface Table<Head, Row> {
   head: Head;
   rows: Row[];
 }
 
+/** What has changed in a table. */
 export interface Patch<Head, Row> {
   head?: Partial<Head>;
   rows?: Row[];
+  /** The ids of all rows, if rows were added, removed or moved. */
   order?: string[];
 }
 
 type Verb = "tell" | "approve" | "retry" | "drop" | "stop" | "resume";
 
+/** What a person asks of the run by pressing a button. */
 export interface Order {
   verb: Verb;
   /** A line or, for `approve`, a checkpoint. */
@@ -59,22 +62,22 @@ export interface BoardRow
 }
 
 /** Before the first run, its head has `run: null` and nothing else. */
-export type Board = Sheet<BoardHead, BoardRow>;
+export type Board = Table<BoardHead, BoardRow>;
 
-/** What is still going on has no end, so that the passing of time alone changes nothing. */
-export type Open<Period> = Omit<Period, "to"> & { to: number | null };
+/** `to` is null while the period lasts, so that no patch is sent merely because time has passed. */
+export type Ongoing<Period> = Omit<Period, "to"> & { to: number | null };
 
-export type Spans = Sheet<{ driven: Open<{ from: number }>[] }, { id: string; spans: Open<Span>[] }>;
+export type Spans = Table<{ driven: Ongoing<{ from: number }>[] }, { id: string; spans: Ongoing<Span>[] }>;
 
 export interface Change {
   text: string;
   isCut: boolean;
 }
 
-/** Nothing comes back when nothing differs. */
+/** Undefined if the two tables are the same. */
 export function patchBetween<Head extends object, Row extends { id: string }>(
-  before: Sheet<Head, Row> | undefined,
-  after: Sheet<Head, Row>,
+  before: Table<Head, Row> | undefined,
+  after: Table<Head, Row>,
 ): Patch<Head, Row> | undefined {
   const differs = (a: unknown, b: unknown): boolean => JSON.stringify(a) !== JSON.stringify(b);
   const known = new Map(before?.rows.map((row) => [row.id, row]));
@@ -90,9 +93,9 @@ export function patchBetween<Head extends object, Row extends { id: string }>(
 }
 
 export function patched<Head, Row extends { id: string }>(
-  before: Sheet<Head, Row> | undefined,
+  before: Table<Head, Row> | undefined,
   { head, rows = [], order }: Patch<Head, Row>,
-): Sheet<Head, Row> {
+): Table<Head, Row> {
   const byId = new Map([...(before?.rows ?? []), ...rows].map((row) => [row.id, row]));
   return {
     head: { ...before?.head, ...head } as Head,

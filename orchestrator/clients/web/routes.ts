@@ -5,11 +5,11 @@ import { bodyLimit } from "hono/body-limit";
 import { streamSSE } from "hono/streaming";
 import { listRuns } from "../../app/internal.js";
 import { type Project, type Run, UserError } from "../../index.js";
-import { logPieces, plainJson, sheetPatches } from "./feeds.js";
+import { logPieces, plainJson, tablePatches } from "./feeds.js";
 import { guard, strictHeaders } from "./guard.js";
 import { carryOut } from "./orders.js";
 import type { Change, Failure } from "./protocol.js";
-import { readBoard, readSpans } from "./sheets.js";
+import { readBoard, readSpans } from "./tables.js";
 
 const LONGEST_DIFF = 4 * 1024 * 1024;
 const LONGEST_ORDER = 2 * 1024 * 1024;
@@ -46,8 +46,8 @@ export function routes(project: Project, token: string, closing: AbortSignal): H
   }
 
   app.get("/api/runs", async (context) => json(context, await listRuns(project)));
-  app.get("/api/board", (context) => feed(context, (end) => sheetPatches(project, idOf(context), readBoard, end)));
-  app.get("/api/timeline", (context) => feed(context, (end) => sheetPatches(project, idOf(context), readSpans, end)));
+  app.get("/api/board", (context) => feed(context, (end) => tablePatches(project, idOf(context), readBoard, end)));
+  app.get("/api/timeline", (context) => feed(context, (end) => tablePatches(project, idOf(context), readSpans, end)));
   app.get("/api/lines/:line", async (context) => json(context, (await runOf(context)).show(context.req.param("line"))));
   app.get("/api/lines/:line/log", async (context) => {
     const run = await runOf(context);

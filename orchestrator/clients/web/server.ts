@@ -8,7 +8,7 @@ import { LOOPBACK } from "./guard.js";
 import { routes } from "./routes.js";
 
 export interface PageServer {
-  /** With the token. */
+  /** The page's address, which includes the token. */
   url: string;
   close(): Promise<void>;
 }

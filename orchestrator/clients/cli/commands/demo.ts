@@ -15,7 +15,7 @@ export const demo: Action = async (flags) => {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "autobuild-demo-")));
   const root = join(folder, "till");
   await createDemo(root, isInteractive(stream) ? PAUSE_MS : 0);
-  // Its worktrees go with it, and nothing is left in the user's own state folder.
+  // The demo's worktrees go in its own folder, so that nothing is left in the user's own state folder.
   process.env.XDG_STATE_HOME = join(folder, "state");
   const agent = flags.runner
     ? `The agent is real: ${flags.runner}.`

@@ -41,7 +41,7 @@ export const tell: Action = (flags, first = "", second) =>
       });
     }
     const text = await orStdin(second ?? first);
-    // Suggested commands get pasted whole, and a session would be paid to guess.
+    // A suggested command may be pasted with its placeholder still in it, which is not worth a session.
     if (["…", "...", "TEXT"].includes(text)) {
       const fix = "Put what you want to say in its place.";
       throw new UserError({ code: "usage", problem: `"${text}" only stands for your own words.`, fix });
@@ -61,8 +61,8 @@ export const tell: Action = (flags, first = "", second) =>
 
 export const release: Action = (flags, line) =>
   withRun(flags, true, async (claimed) => {
-    const granted = await claimed.release(line, { done: Boolean(flags.done), force: Boolean(flags.force) });
-    if (flags.done) return goOn(flags, claimed, granted, "Handed in.");
+    const result = await claimed.release(line, { done: Boolean(flags.done), force: Boolean(flags.force) });
+    if (flags.done) return goOn(flags, claimed, result, "Handed in.");
     if (flags.json) printJson(claimed.status());
     else if (flags.force) print("Released. Whoever takes the line next goes on from what was last published.");
     else print("Released. Your work is saved, and whoever takes the line next goes on from it.");
@@ -102,16 +102,16 @@ export async function drive(flags: Flags, driven: Run, printEnd = printOutcome):
   });
 }
 
-export async function goOn(flags: Flags, changed: Run, granted: RequestResult, done: string): Promise<number> {
-  for (const warning of granted.warnings ?? []) process.stderr.write(`${plain(warning)}\n`);
-  const takenUp = takenUpRow(granted, changed.id, done);
+export async function goOn(flags: Flags, changed: Run, result: RequestResult, done: string): Promise<number> {
+  for (const warning of result.warnings ?? []) process.stderr.write(`${plain(warning)}\n`);
+  const takenUp = takenUpRow(result, changed.id, done);
   if (!takenUp) return drive(flags, changed);
   if (flags.json) printJson(changed.status());
   else print(takenUp);
   return 0;
 }
 
-/** In a script that is written without spaces, one word can be a whole sentence. */
+/** In a language that is written without spaces, one word can be a whole sentence. */
 export function isOneWord(goal: string): boolean {
   return goal !== "-" && /^[\p{Script=Latin}!-~]+$/u.test(goal.trim());
 }

@@ -42,7 +42,7 @@ export const plan: Action = (flags, subject = "") =>
       if (outcome.ending !== "written") return 1;
       return flags.start && !isStarting ? 3 : 0;
     });
-    // A new plan is new work, even where an earlier one had the same path.
+    // A new plan gets a new run, even if an earlier plan had the same path.
     return toStart ? drive(flags, await start(project, { ...flags, fresh: true }, { plan: toStart })) : exitCode;
   });
 

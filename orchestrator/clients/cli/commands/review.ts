@@ -18,7 +18,7 @@ export const review: Action = ({ base, fix, ...flags }, ref) =>
         await start(project, flags, { review: options }),
         fix ? printOutcome : printFindings,
       );
-      // A review that gave no verdict is no approval.
+      // A review that ended without a verdict must not exit 0.
       return exitCode === 3 && !fix ? 1 : exitCode;
     } catch (error) {
       if (!(error instanceof UserError) || error.code !== "nothing-to-review") throw error;

@@ -2,6 +2,7 @@ import { quote } from "shell-quote";
 import { listSome } from "../../../../briefs/common/text.js";
 import { together } from "../../../../briefs/common/together.js";
 import { previewDelivery } from "../../../app/internal.js";
+import { factsOf } from "../../../base/delivery-modes.js";
 import {
   type DeliveryMode,
   type RequestResult,
@@ -20,7 +21,7 @@ import { field, noticeRows } from "../output/rows.js";
 function steer(
   flags: Flags,
   request: (run: Run, watch: Watch) => Promise<RequestResult>,
-  say: (granted: RequestResult, status: RunStatus) => string[],
+  say: (result: RequestResult, status: RunStatus) => string[],
 ): Promise<number> {
   return withRun(flags, true, (run) =>
     untilInterrupted(async (signal) => {
@@ -28,19 +29,19 @@ function steer(
         if (event.type === "notice" && event.level === "warning")
           process.stderr.write(`${noticeRows(event, process.stderr).join("\n")}\n`);
       };
-      const granted = await request(run, { signal, onEvent });
-      const { isDriven: _, ...answer } = granted;
+      const result = await request(run, { signal, onEvent });
+      const { isDriven: _, ...answer } = result;
       const status = await run.statusWithBranch();
       if (flags.json) printJson({ ...status, ...answer });
-      else print(...say(granted, status));
-      return granted.held ? 3 : 0;
+      else print(...say(result, status));
+      return result.held ? 3 : 0;
     }),
   );
 }
 
-function recorded(done: string): (granted: RequestResult, status: RunStatus) => string[] {
-  return (granted, status) => {
-    const takenUp = takenUpRow(granted, status.run, done);
+function recorded(done: string): (result: RequestResult, status: RunStatus) => string[] {
+  return (result, status) => {
+    const takenUp = takenUpRow(result, status.run, done);
     return takenUp ? [takenUp] : [done, ...nextRows(status)];
   };
 }
@@ -119,7 +120,7 @@ export const deliver: Action = (flags, typed) => {
   return steer(
     flags,
     (run, watch) => {
-      if (flags.markers && (mode ?? run.status().delivery.mode) !== "files") {
+      if (flags.markers && factsOf(mode ?? run.status().delivery.mode).makesCommits) {
         const fix = "Use: autobuild deliver files --markers";
         throw new UserError({
           code: "usage",

@@ -34,7 +34,7 @@ export class LiveBoard {
     private readonly readStatus: () => RunStatus,
     private readonly label: (line: string, step: string) => string,
   ) {
-    // A killed process could not show a hidden cursor again.
+    // The cursor stays visible, since a killed process could not show it again.
     this.draw = createLogUpdate(stream, { showCursor: true });
     this.load();
   }
@@ -80,7 +80,7 @@ export class LiveBoard {
     const { cyan, dim } = paint(this.stream);
     const spinner = cyan(SPINNER[this.frame++ % SPINNER.length]);
     const active = [...this.rows].filter(([, { state }]) => ACTIVE.includes(state));
-    // A run that only waits has nothing that moves faster than its clock.
+    // While the run only waits, just its clock changes, so the board is redrawn less often.
     if (active.length === 0 && this.frame % IDLE_FRAMES !== 0 && !this.isStale) return;
     this.isStale = active.length > 0;
     const room = Math.max(1, (this.stream.rows || 24) - 5);

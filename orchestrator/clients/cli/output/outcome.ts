@@ -85,7 +85,7 @@ export function takenUpRow({ isDriven, passedTo }: RequestResult, run: string, d
 export function nextRows({ next }: Pick<RunStatus, "next">): string[] {
   if (next.length === 0) return [];
   const { bold, dim } = paint();
-  // The last are about the whole run.
+  // The last commands are about the whole run.
   const shown = next.length > MOST_ROWS ? [...next.slice(0, MOST_ROWS - 2), ...next.slice(-2)] : next;
   const width = Math.max(...shown.map(({ command }) => command.length));
   return [

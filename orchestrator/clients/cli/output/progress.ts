@@ -34,7 +34,7 @@ export async function showProgress(stream: NodeJS.WriteStream, readStatus: () =>
     const entry = describeChange(change);
     // A person's own work that passes its review lands nothing.
     if (!entry || (change.event.type === "landed" && !hasDestination)) return [];
-    // On a fleet's screen, steps that went well would bury what did not.
+    // With many lines, steps that went well are left out, so that the failures stand out.
     if (
       live &&
       isFleet &&

@@ -7,7 +7,7 @@ import { type Colours, paint, plain } from "../../terminal.js";
 export type Tone = HistoryEntry["tone"];
 
 const LABEL_WIDTH = 12;
-/** Between a failed test's name and its message, these would fill a short excerpt. */
+/** Rows that test runners print between a failed test's name and its message. They would fill a short excerpt. */
 const TAP_BOOKKEEPING = /^\s+(---|(duration_ms|location|failureType|type): .*|error: \|-)$/;
 const SIGNS = { good: "✓", bad: "✗", attention: "!", plain: "·" };
 

@@ -8,12 +8,12 @@ import { field, sign, tint } from "./rows.js";
 
 type Need = RunReport["needs"][number];
 
-/** With the prompt before and after, a screen of 40. */
+/** With a prompt before and after it, the report then fits a screen of 40 rows. */
 const SCREEN_ROWS = 38;
 const FEWEST_NEEDS = 5;
 const ROWS_PER_NEED = 3;
 const TOPIC_INDENT = 16;
-/** Their point comes at the end of the row. */
+/** Rows with these labels are not cut short, since what matters comes at their end. */
 const NEVER_CLIPPED = ["Cost", "Not checked"];
 
 /** Unless `all` is set, lists are cut, evenly, until the report fits a screen. */
@@ -48,7 +48,7 @@ function layOut(report: RunReport, most: number): string[] {
     const isFailed = report.lines.find(({ id }) => id === need.line)?.state === "failed";
     return [
       `  ${sign(colours, isFailed ? "bad" : "attention")} ${rows.join("\n    ")}`,
-      // Each is whole and alone on its row, to be pasted.
+      // Each command is whole and alone on its row, so that it can be pasted.
       ...need.commands.slice(0, isWhole ? undefined : 2).map((command) => `      ${colours.cyan(oneLine(command))}`),
     ];
   };

@@ -8,14 +8,14 @@ import { Masthead, RunHeader } from "./header.js";
 import { LineView } from "./line.js";
 import { Overview } from "./overview.js";
 import { Empty, Pending } from "./parts.js";
-import { useSheet } from "./requests.js";
+import { useTable } from "./requests.js";
 import { Announce, type Notice } from "./steering.js";
 import { TimelineView } from "./timeline.js";
 
 const NOTICE_MS = 10_000;
 
 export function App(): VNode {
-  const loaded = useSheet<Board>("board");
+  const loaded = useTable<Board>("board");
   const [view = "", id, tab] = useRoute();
   const [notice, setNotice] = useState<Notice>();
   const board = loaded.data?.head.run ? loaded.data : undefined;

@@ -47,7 +47,7 @@ export function rowsOf(patch: string, findings: Finding[]): { rows: DiffRow[]; u
   return { rows, unplaced };
 }
 
-/** After more work, the row numbers of the latest findings mean other rows. */
+/** Whether the line has changed since its latest findings, whose row numbers then no longer fit its diff. */
 export function isReworked(history: LineReport["history"]): boolean {
   const found = history.findLastIndex(({ step, output }) => step === "review" && output);
   return history.slice(found + 1).some(({ step }) => /^(build|repair|claim)\b/.test(step));
@@ -80,7 +80,7 @@ function describeFile({ from, to, additions, deletions, chunks, ...file }: parse
     .join(" · ");
 }
 
-/** Code must not be able to hide or reorder what a person reads. */
+/** Makes control characters visible, so that code cannot hide or reorder what a person reads. */
 function visible(text: string): string {
   const spell = (character: string): string =>
     `‹U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}›`;

@@ -30,7 +30,7 @@ export function Masthead({ board, view }: { board: Board | undefined; view: stri
           </nav>
           <div class="run-controls">
             <RunPicker run={board.head.run} />
-            {board.head.live && <OrderButton order={{ verb: "stop" }} isGrave />}
+            {board.head.live && <OrderButton order={{ verb: "stop" }} isRisky />}
           </div>
         </>
       )}

@@ -19,7 +19,7 @@ import xml from "highlight.js/lib/languages/xml";
 import yaml from "highlight.js/lib/languages/yaml";
 import { createLowlight } from "lowlight";
 
-// It gives a tree and not HTML, so code never passes through the browser's parser.
+// lowlight gives a tree and not HTML, so code never passes through the browser's parser.
 const lowlight = createLowlight({
   ...{ bash, cpp, csharp, css, go, ini, java, json, kotlin, markdown },
   ...{ php, python, ruby, rust, sql, swift, typescript, xml, yaml },

@@ -6,7 +6,7 @@ export function onShortcut(event: KeyboardEvent): void {
   const { key } = event;
   const target = event.target as HTMLElement;
   if (key === "Escape" && target.matches("input, textarea")) {
-    // The browser would also empty a search.
+    // By default, the browser would also clear a search field.
     event.preventDefault();
     target.blur();
   }

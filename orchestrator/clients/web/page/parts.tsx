@@ -42,7 +42,7 @@ function Problem({ failure }: { failure: Failure }): VNode {
   );
 }
 
-/** Stands in for what has not arrived. */
+/** Shown in place of data that is still loading, or could not be loaded. */
 export function Pending({ loaded }: { loaded: Loaded<unknown> }): VNode {
   return loaded.failure ? <Problem failure={loaded.failure} /> : <p class="empty loading">Loading…</p>;
 }

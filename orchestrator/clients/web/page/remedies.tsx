@@ -21,12 +21,12 @@ export function Remedies({ need, row }: { need: BoardNeed | undefined; row: Boar
         const label = order.verb === "approve" && row?.blockedBy === "manual" ? "Mark done" : undefined;
         return (
           order.verb !== "tell" && (
-            <OrderButton key={order.verb} order={order} label={label} isPrimary={at === 0} isGrave={overrules} />
+            <OrderButton key={order.verb} order={order} label={label} isPrimary={at === 0} isRisky={overrules} />
           )
         );
       })}
       {row && groupOf(row.state) !== "settled" && row.state !== "claimed" && (
-        <OrderButton order={{ verb: "drop", name: row.id }} isGrave />
+        <OrderButton order={{ verb: "drop", name: row.id }} isRisky />
       )}
       {need?.commands.map((command) => (
         <code key={command}>{command}</code>

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import { type Failure, type Patch, patched, type Sheet } from "../protocol.js";
+import { type Failure, type Patch, patched, type Table } from "../protocol.js";
 import { urlOf } from "./address.js";
 
 const RECONNECT_MS = 1500;
@@ -78,6 +78,6 @@ export function useFeed<Data, Message>(
   return loaded;
 }
 
-export function useSheet<Whole extends Sheet<object, { id: string }>>(path: string): Loaded<Whole> {
+export function useTable<Whole extends Table<object, { id: string }>>(path: string): Loaded<Whole> {
   return useFeed(path, patched as (before: Whole | undefined, patch: Patch<object, { id: string }>) => Whole);
 }

@@ -30,22 +30,22 @@ interface ButtonProps {
   order: Order;
   label?: string | undefined;
   isPrimary?: boolean;
-  /** It takes a second press. */
-  isGrave?: boolean;
+  /** The button must be pressed a second time, to confirm. */
+  isRisky?: boolean;
 }
 
 export function OrderButton({
   order,
   label = LABELS[order.verb],
   isPrimary = false,
-  isGrave = false,
+  isRisky = false,
 }: ButtonProps): VNode {
   const { isBusy, give } = useOrders();
   const [isArmed, setArmed] = useState(false);
   const press = ({ detail: clicks }: MouseEvent): void => {
-    // A double click is no second thought.
+    // The second click of a double click does not confirm.
     if (clicks > 1) return;
-    const mustConfirm = isGrave && !isArmed;
+    const mustConfirm = isRisky && !isArmed;
     setArmed(mustConfirm);
     if (!mustConfirm) void give(order);
   };
@@ -68,7 +68,7 @@ interface TellProps {
   button: string;
   /** Goes before the words, to say what they are about. */
   preface?: string;
-  /** With it, the form takes the focus and can be dismissed. */
+  /** If it is given, the form takes the focus and can be dismissed. */
   onClose?: () => void;
 }
 

@@ -6,7 +6,7 @@ import type { Board, Spans } from "../protocol.js";
 import { lineHref } from "./address.js";
 import { useFilter } from "./filter.js";
 import { clock, Empty, Pending, stateClass } from "./parts.js";
-import { useSheet } from "./requests.js";
+import { useTable } from "./requests.js";
 import { Windowed } from "./windowed.js";
 
 const ACTIVITIES: Span["activity"][] = ["building", "gates", "review", "limits", "waiting"];
@@ -14,7 +14,7 @@ const TICKS = [0, 0.25, 0.5, 0.75, 1];
 const SECONDS_MATTER_MS = 20 * 60_000;
 
 export function TimelineView({ board }: { board: Board }): VNode {
-  const loaded = useSheet<Spans>("timeline");
+  const loaded = useTable<Spans>("timeline");
   const { shown, controls } = useFilter(board.rows);
   const now = useClock(board.head.live);
   if (!loaded.data) return <Pending loaded={loaded} />;

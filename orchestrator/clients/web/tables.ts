@@ -1,7 +1,7 @@
 import type { Run, RunReport } from "../../index.js";
 import { describeCost } from "../../views/cost.js";
 import { headline, sectionsOf } from "../../views/report-wording.js";
-import type { Board, BoardNeed, Open, Order, Spans } from "./protocol.js";
+import type { Board, BoardNeed, Ongoing, Order, Spans } from "./protocol.js";
 
 const RECENT_ENTRIES = 12;
 
@@ -38,7 +38,7 @@ export async function readBoard(run: Run): Promise<Board> {
 export async function readSpans(run: Run): Promise<Spans> {
   const { driven, lines } = await run.timeline();
   const now = run.isLive ? driven.at(-1)?.to : undefined;
-  const open = <Period extends { to: number }>(period: Period): Open<Period> => ({
+  const open = <Period extends { to: number }>(period: Period): Ongoing<Period> => ({
     ...period,
     to: period.to === now ? null : period.to,
   });
