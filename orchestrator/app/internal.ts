@@ -2,7 +2,7 @@
 
 import { UserError } from "../../briefs/common/user-error.js";
 import type { DeliveryMode } from "../../briefs/settings/settings.js";
-import { isDelegated, refuseIfDelegated } from "../base/delegation.js";
+import { isDelegated } from "../base/delegation.js";
 import type { Preview } from "../features/delivery/preview.js";
 import type { PlanOutline } from "../views/plan-outline.js";
 import type { TakeOver } from "./driving/take-over.js";
@@ -47,10 +47,8 @@ export async function previewDelivery(run: Run, mode?: DeliveryMode): Promise<Pr
 }
 
 /** Claims a line, even a running one, and says how to open its agent's own interface. `run.release` hands it back. */
-export async function takeOver(run: Run, line?: string): Promise<TakeOver> {
-  refuseIfDelegated("take a line over");
-  const { takeOver } = await import("./driving/take-over.js");
-  return takeOver(run.control({}), run.lineId(line));
+export function takeOver(run: Run, line?: string): Promise<TakeOver> {
+  return run.takeOver(line);
 }
 
 /** Asks a team's remote who holds which line, unless a controller does so. If it is out of reach, the last answer stays. */

@@ -24,6 +24,7 @@ import { type LogEntry, recentLog } from "../views/run-log.js";
 import { type RunStatus, readStatus } from "../views/status.js";
 import type { Timeline } from "../views/timeline.js";
 import type { Control } from "./driving/take-control.js";
+import type { TakeOver } from "./driving/take-over.js";
 import type { LineEdit } from "./plan-files/drafts.js";
 import type { Project } from "./project.js";
 import type { StartOptions } from "./starting/start-options.js";
@@ -341,6 +342,13 @@ export class Run {
   }
 
   /** @internal */
+  async takeOver(line?: string): Promise<TakeOver> {
+    refuseIfDelegated("take a line over");
+    const { takeOver } = await import("./driving/take-over.js");
+    return takeOver(this.control({}), this.lineId(line));
+  }
+
+  /** @internal */
   async change(line: string | undefined, { binary }: { binary: boolean }): Promise<Buffer> {
     const isWholeRun = line === undefined && this.rows.lineIds().length > 1;
     return changeOf(this.parts.repo, this.rows, isWholeRun ? undefined : this.lineId(line), binary);
@@ -362,8 +370,7 @@ export class Run {
     });
   }
 
-  /** @internal */
-  control(watch: Watch): Control {
+  private control(watch: Watch): Control {
     return { repo: this.parts.repo, ledger: this.parts.ledger, run: this.rows, ...watch };
   }
 
