@@ -36,9 +36,14 @@ export function modeOf({ deliver }: Pick<Settings, "deliver">): ModeFacts {
   return MODES[deliver];
 }
 
+/** Whether each landing is committed and pushed as it is made, as in a team, so that nothing waits for a delivery. */
+export function pushesEachLanding({ team }: Settings): boolean {
+  return team !== undefined;
+}
+
 /** Whether the run's branch is on a remote, because of its mode or because a team shares it. */
 export function isPushed(settings: Settings): boolean {
-  return modeOf(settings).pushes || settings.team !== undefined;
+  return modeOf(settings).pushes || pushesEachLanding(settings);
 }
 
 /** Whether the run has a branch of its own that stays in this repository. */

@@ -1,7 +1,7 @@
 // Finds delivered work that a branch no longer has. A reset takes work off; a rebase, a squash or a new message does not.
 
 import type { DeliveryMode } from "../../briefs/settings/settings.js";
-import { factsOf } from "./delivery-modes.js";
+import { factsOf, pushesEachLanding } from "./delivery-modes.js";
 import { currentBranch } from "./git/checkout.js";
 import { fileEdits } from "./git/file-edits.js";
 import { merge } from "./git/merge.js";
@@ -22,8 +22,8 @@ export async function noticeLostWork({ run, repo }: { run: RunState; repo: Repos
 
 /** The landings that were delivered in the run's current mode, and that the branch no longer has. */
 export async function lostWork(repo: Repository, ledger: RunLedger, record: RunRecord): Promise<Landing[]> {
-  const { deliver: mode, team } = record.settings;
-  if (!factsOf(mode).makesCommits || team || !record.delivered[mode]) return [];
+  const { deliver: mode } = record.settings;
+  if (!factsOf(mode).makesCommits || pushesEachLanding(record.settings) || !record.delivered[mode]) return [];
   const ref = headRef(record, mode);
   // Commits on a detached HEAD are not lost by checking out a branch.
   const head = ref === "HEAD" && (await currentBranch(repo)) ? undefined : await repo.resolve(ref);

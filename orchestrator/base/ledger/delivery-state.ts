@@ -1,15 +1,14 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Settings } from "../../../briefs/settings/settings.js";
-import { factsOf, modeOf } from "../delivery-modes.js";
+import { factsOf, modeOf, pushesEachLanding } from "../delivery-modes.js";
 import { branchName } from "../git/refs.js";
 import { placesOf } from "./places.js";
 import type { DeliveryProblem, RunRecord } from "./records.js";
 
 /** Whether the user has everything that has landed, in the run's current delivery mode. */
 export function isDelivered({ delivered, landings, settings }: RunRecord): boolean {
-  // A team's landings are pushed as they are made.
-  if (settings.team) return true;
+  if (pushesEachLanding(settings)) return true;
   const last = delivered[settings.deliver];
   return (last?.landings ?? 0) === landings && !last?.isIncomplete;
 }
@@ -44,7 +43,9 @@ export function targetRef(record: RunRecord, mode = record.settings.deliver): st
 export function headRef(record: RunRecord, mode = record.settings.deliver): string {
   const { settings } = record;
   const ref = targetRef(record, mode);
-  return factsOf(mode).pushes || settings.team ? `refs/remotes/${remoteOf(settings)}/${branchName(ref)}` : ref;
+  return factsOf(mode).pushes || pushesEachLanding(settings)
+    ? `refs/remotes/${remoteOf(settings)}/${branchName(ref)}`
+    : ref;
 }
 
 export function remoteOf({ team }: Settings): string {

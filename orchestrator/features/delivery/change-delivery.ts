@@ -2,7 +2,7 @@ import { type Advice, advice, command } from "../../../briefs/common/advice.js";
 import { UserError } from "../../../briefs/common/user-error.js";
 import type { DeliveryMode, Settings } from "../../../briefs/settings/settings.js";
 import { SettingsFile } from "../../../briefs/settings/settings-schema.js";
-import { factsOf } from "../../base/delivery-modes.js";
+import { factsOf, pushesEachLanding } from "../../base/delivery-modes.js";
 import { branchName } from "../../base/git/refs.js";
 import { ownBranchRef } from "../../base/ledger/delivery-state.js";
 import type { RunRecord } from "../../base/ledger/records.js";
@@ -64,7 +64,7 @@ function checkNewBranch(record: RunRecord, mode: DeliveryMode, name: string): vo
       `Delivery as ${mode} has no branch of its own.`,
       advice`Use: ${command("deliver", "branch", "--branch", "NAME")}`,
     );
-  const isPushed = record.settings.team !== undefined || (factsOf(mode).pushes && record.delivered[mode] !== undefined);
+  const isPushed = pushesEachLanding(record.settings) || (factsOf(mode).pushes && record.delivered[mode] !== undefined);
   if (isPushed && `refs/heads/${name}` !== ownBranchRef(record))
     refuse("Others know this run's branch by its name.", 'Start a new run, with "branch" in its plan.');
 }

@@ -1,7 +1,7 @@
 import { type Advice, advice, command } from "../../../briefs/common/advice.js";
 import { UserError } from "../../../briefs/common/user-error.js";
 import { isSettled } from "../../../machines/line.js";
-import { modeOf } from "../../base/delivery-modes.js";
+import { modeOf, pushesEachLanding } from "../../base/delivery-modes.js";
 import { lostWork } from "../../base/lost-work.js";
 import { type RepoContext, repoOf } from "../../engine/context.js";
 import { commitKey } from "./commits/message.js";
@@ -31,7 +31,7 @@ async function nextCommitOf({ run, repo }: RepoContext, line: string): Promise<s
       "Files are delivered without a commit.",
       advice`Name a way that commits, such as: ${command("deliver", "commit", "--subject", "TEXT")}`,
     );
-  const covered = settings.team ? landings : (delivered[settings.deliver]?.landings ?? 0);
+  const covered = pushesEachLanding(settings) ? landings : (delivered[settings.deliver]?.landings ?? 0);
   const pending = [...(await lostWork(repo, run.ledger, run.record)), ...run.ledger.landingsToCommit(covered)];
   const next = pending.find((landing) => landing.line === line);
   if (!next && isSettled(run.line(line)))

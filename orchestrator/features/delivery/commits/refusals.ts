@@ -1,7 +1,7 @@
 // Why a commit or a push was not made, and what a person can do about it.
 
 import { listSome } from "../../../../briefs/common/text.js";
-import { modeForNamedBranch } from "../../../base/delivery-modes.js";
+import { modeForNamedBranch, pushesEachLanding } from "../../../base/delivery-modes.js";
 import { branchName } from "../../../base/git/refs.js";
 import type { DeliveryProblem } from "../../../base/ledger/records.js";
 import type { RepoContext } from "../../../engine/context.js";
@@ -26,7 +26,7 @@ export function preCommitRefusal(
     const fix = `Have it mended with \`${command(place, `tell ${line} "…"`)}\`. The mended work is delivered as one commit.`;
     return { reason: `"${line}" cannot be committed: ${reason}`, output, files: [], fix };
   }
-  const elsewhere = place.run.settings.team
+  const elsewhere = pushesEachLanding(place.run.settings)
     ? 'name another "branch" in the plan'
     : `use \`${command(place, `deliver ${modeForNamedBranch(place.run.settings)} --branch NAME`)}\``;
   const { output, timedOutAfter } = result.refusesAll;
@@ -42,7 +42,7 @@ export function preCommitRefusal(
 
 export function messageRefusal(place: RepoContext, line: string, output: string): DeliveryProblem {
   const setSubject = `\`${command(place, `deliver --subject "TEXT"${line && !place.run.isOneShot ? ` --line ${line}` : ""}`)}\``;
-  const then = place.run.settings.team ? `, then ${again(place)}` : "";
+  const then = pushesEachLanding(place.run.settings) ? `, then ${again(place)}` : "";
   return {
     reason: `your commit hook refused the message of ${line ? `"${line}"` : "a merge"}`,
     output,
@@ -58,16 +58,16 @@ export function signingFailure(place: RepoContext, output: string): DeliveryProb
 
 export function pushRefusal(place: RepoContext, output: string): DeliveryProblem {
   const tell = command(place, `tell${place.run.isOneShot ? "" : " LINE"} "…"`);
-  const byHand = place.run.settings.team
+  const byHand = pushesEachLanding(place.run.settings)
     ? ""
     : ` To push it yourself, take it with \`${command(place, "deliver branch")}\`.`;
   const fix = `Have the work mended with \`${tell}\`; or mend the hook, then ${again(place)}.${byHand}`;
   return { reason: "your pre-push hook refused the push", output, files: [], fix };
 }
 
-/** A team commits as it lands, so there it is the line that waits, and not the delivery. */
+/** Where each landing is pushed as it is made, it is the line that waits, and not the delivery. */
 function again(place: RepoContext): string {
-  return place.run.settings.team ? "run again" : "deliver again";
+  return pushesEachLanding(place.run.settings) ? "run again" : "deliver again";
 }
 
 /** The command names its run, since advice is stored and may be read when this run is no longer the latest. */

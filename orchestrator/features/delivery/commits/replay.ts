@@ -1,4 +1,5 @@
 import { listSome } from "../../../../briefs/common/text.js";
+import { pushesEachLanding } from "../../../base/delivery-modes.js";
 import type { DeliveryProblem, Landing } from "../../../base/ledger/records.js";
 import type { RepoContext } from "../../../engine/context.js";
 import { leaksIn } from "../../../engine/evidence/inspect.js";
@@ -72,9 +73,9 @@ async function commitWithFollowUps(
   return made;
 }
 
-/** The gates that the commits must pass. A team commits before its lines count as merged or undone, so those are named. */
+/** The gates that the commits must pass. A landing that is pushed as it is made does not count yet, so its line is named. */
 function gatesFor({ run }: RepoContext, landings: Landing[]): Pick<TreeCheck, "standing" | "entering"> {
-  if (!run.settings.team) return { standing: standingGates(run) };
+  if (!pushesEachLanding(run.settings)) return { standing: standingGates(run) };
   const leaving = landings.find(({ undoes }) => undoes !== undefined)?.line;
   const entering = landings.flatMap(({ line, undoes }) => (line && undoes === undefined ? line : []));
   return { standing: standingGates(run, leaving), entering };

@@ -3,6 +3,7 @@ import { plain } from "../../../../briefs/common/control-characters.js";
 import { clip, firstLine } from "../../../../briefs/common/text.js";
 import { UserError } from "../../../../briefs/common/user-error.js";
 import { isAtWork } from "../../../../machines/line.js";
+import { pushesEachLanding } from "../../../base/delivery-modes.js";
 import { branchName } from "../../../base/git/refs.js";
 import { headRef, isDelivered, targetRef } from "../../../base/ledger/delivery-state.js";
 import { changedInPlace, placesOf } from "../../../base/ledger/places.js";
@@ -53,7 +54,7 @@ async function publishIfChanged(place: RepoContext, signal: AbortSignal, hosts: 
 async function bringUpToDate(place: RepoContext, signal: AbortSignal, hosts: Hosts): Promise<PullRequest | undefined> {
   const { run, repo, remote, secrets } = place;
   const { record } = run;
-  const commit = record.settings.team
+  const commit = pushesEachLanding(record.settings)
     ? record.tip
     : (record.delivered.pr?.commit ?? (await repo.resolve(headRef(record, "pr"))));
   if (!commit) return undefined;
