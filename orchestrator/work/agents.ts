@@ -50,7 +50,7 @@ export class Agents {
     return this.known;
   }
 
-  /** For the session that a line is at: its own runner or, while that is paused, a stand-in. */
+  /** For the session that a line is at: its own runner or, while that is paused, a fallback. */
   runnerFor(spec: LineSpec, line: Line, brakes: Brakes): Runner {
     const names = runnersFor(this.settings, spec, line);
     return this.find(freeRunner(names, brakes, Date.now()) ?? names[0] ?? "");
@@ -63,12 +63,12 @@ export class Agents {
   }
 
   /** Every runner that these lines may need, with its roles. Throws if one cannot be started. */
-  cast(specs: LineSpec[], only?: "build" | "review"): Map<Runner, Set<"build" | "review">> {
-    const cast = new Map<Runner, Set<"build" | "review">>();
+  requireRunners(specs: LineSpec[], only?: "build" | "review"): Map<Runner, Set<"build" | "review">> {
+    const needed = new Map<Runner, Set<"build" | "review">>();
     const add = (names: string[], role: "build" | "review"): void => {
       if (only && only !== role) return;
       for (const runner of names.map((name) => this.find(name)))
-        cast.set(runner, (cast.get(runner) ?? new Set()).add(role));
+        needed.set(runner, (needed.get(runner) ?? new Set()).add(role));
     };
     for (const spec of specs) {
       const builders = spec.runner ?? this.settings.runner;
@@ -77,7 +77,7 @@ export class Agents {
       if (isReviewed(this.settings, spec)) add(reviewer ? [reviewer] : builders, "review");
     }
     for (const name of this.settings.fallback) this.find(name);
-    for (const [runner, roles] of cast) {
+    for (const [runner, roles] of needed) {
       const problem = roles.has("build") && runner.refusal?.(this.settings.permissions, this.env);
       if (problem)
         throw new UserError({
@@ -86,12 +86,12 @@ export class Agents {
           fix: 'Leave "permissions" at confined, or pick another runner.',
         });
     }
-    return cast;
+    return needed;
   }
 
   describe(specs: LineSpec[], only?: "build" | "review"): Promise<Agent[]> {
     return together(
-      [...this.cast(specs, only)].map(async ([runner, roles]) => ({
+      [...this.requireRunners(specs, only)].map(async ([runner, roles]) => ({
         runner: runner.name,
         roles: [...roles],
         billing: await this.billing(runner),

@@ -38,7 +38,7 @@ export class LocalExecutor implements Executor {
     const { head, saveTo, resume } = job;
     return inPreparedSlot(this.context.pool, job, signal, async (slot): Promise<SessionResult<Value>> => {
       const value = await attend((order, onEvent) => {
-        if (saveTo) slot.admit({ ref: saveTo, baseline: head });
+        if (saveTo) slot.expectWork({ ref: saveTo, baseline: head });
         return launchAgent(this.context, slot, { ...order, resume, signal, onEvent });
       });
       if (!saveTo) return { kind: "ended", value, saved: { inOtherRepos: [] } };
@@ -71,7 +71,7 @@ export class LocalExecutor implements Executor {
 
   async salvage(ref: string): Promise<Saved> {
     const { pool, repo } = this.context;
-    const { unsaved, path: worktree } = (await pool.evict(ref)) ?? {};
+    const { unsaved, path: worktree } = (await pool.salvage(ref)) ?? {};
     return this.describe(ref, { commit: await repo.pinned(ref), unsaved, worktree, inOtherRepos: [] });
   }
 

@@ -38,10 +38,10 @@ export async function askForPlan(context: PlannerContext): Promise<(NoPlan | { p
     const outcome = await planner.ask(name, attempt, lastTry);
     sessions.push({ payer: billing.payer, usage: outcome.usage });
 
-    const weighed = weigh(outcome, runner, assignment);
-    if ("proposal" in weighed) return { ...weighed, cost: costOf(sessions) };
+    const answer = readOutcome(outcome, runner, assignment);
+    if ("proposal" in answer) return { ...answer, cost: costOf(sessions) };
     if (signal.aborted) return giveUp("aborted", "Interrupted.");
-    reason = weighed.fault;
+    reason = answer.fault;
     onEvent({ type: "fault", text: reason });
     // A person is waiting, so the runner's pause is given no end to wait for. It uses no attempt.
     if (outcome.trouble) pauses[name] = { ...outcome.trouble, strikes: 1 };
@@ -54,7 +54,7 @@ export async function askForPlan(context: PlannerContext): Promise<(NoPlan | { p
 }
 
 /** The plan, or why there is none. */
-function weigh(
+function readOutcome(
   outcome: SessionOutcome,
   runner: Runner,
   assignment: Assignment,

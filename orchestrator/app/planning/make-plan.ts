@@ -28,8 +28,8 @@ export async function makePlan(repo: Repository, ledgers: Ledgers, options: Plan
   const { given, settings } = assignment;
   const agents = new Agents(repo.root, () => settings);
   for (const name of settings.runner) agents.find(name);
-  // A run that could not start is better known before its plan is paid for.
-  agents.cast((given?.plan ?? oneShotPlan(assignment.goal)).lines);
+  // If the run's runners cannot start, say so before the plan is paid for.
+  agents.requireRunners((given?.plan ?? oneShotPlan(assignment.goal)).lines);
   if (options.file !== undefined) await checkPlan(options.file, repo, ledgers.existing());
   const [{ baseline, uncommitted }, secrets] = await together([
     findOrigin(repo, { deliver: "files" }),
@@ -87,7 +87,7 @@ async function savePlan(
   return { path };
 }
 
-/** By the same rule as for detected commands. */
+/** Has the proposed gates confirmed as detected commands are, and tells why they were not. */
 async function whyUnconfirmed(
   verify: string[],
   root: string,

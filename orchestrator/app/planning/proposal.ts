@@ -25,10 +25,10 @@ export interface Proposal {
 
 type Fields = Record<string, unknown>;
 
-/** The goal is the user's, and the others speak of the session. */
+/** Keys to leave out: the goal is the user's, and the other two describe the session. */
 const NOT_OF_THE_PLAN = ["goal", "costUsd", "retryAt"];
 /** A planner sees one repository, and writes for one run. */
-const PLACES = ["repo", "front"];
+const REPO_AND_FRONT = ["repo", "front"];
 
 /** Throws a `UserError` whose words are for the planner. */
 export function readProposal(answer: unknown, assignment: Assignment): Proposal {
@@ -65,7 +65,7 @@ export function readProposal(answer: unknown, assignment: Assignment): Proposal 
   return { plan, gates, ignored: [...ignored] };
 }
 
-/** On the lines, where gates add to the project's. At the top of a plan they would replace them. */
+/** Puts the gates on the lines, where they add to the project's. At the top of a plan they would replace those. */
 export function withGates(plan: Plan, gates: Proposal["gates"]): Plan {
   const lines = plan.lines.map((line) => ({ ...line, verify: [...line.verify, ...(gates.get(line.id) ?? [])] }));
   return { ...plan, lines };
@@ -83,7 +83,7 @@ function withoutSettings(answer: unknown, ignored: Set<string>): unknown {
   const strip = (fields: unknown): unknown => {
     if (!isRecord(fields)) return fields;
     const isSetting = (key: string): boolean =>
-      PLACES.includes(key) || (key !== "verify" && Object.hasOwn(settingKeys, key));
+      REPO_AND_FRONT.includes(key) || (key !== "verify" && Object.hasOwn(settingKeys, key));
     for (const key of Object.keys(fields).filter(isSetting)) if (fields[key] !== undefined) ignored.add(key);
     const kept = Object.entries(fields).filter(([key]) => !isSetting(key) && !NOT_OF_THE_PLAN.includes(key));
     return Object.fromEntries(kept);
@@ -100,7 +100,7 @@ function enrich(given: Plan, proposed: Plan): Plan {
     const { owns, after, uses } = byId.get(line.id) ?? line;
     return {
       ...line,
-      // It has not seen the files of another repository.
+      // The planner has not seen the files of another repository.
       owns: line.owns.length > 0 || line.repo ? line.owns : owns,
       after,
       uses: [...new Set([...line.uses, ...uses])],
@@ -143,7 +143,7 @@ function refuseReserved(plan: Plan, { goal, given, settings }: Assignment, own: 
 
 function positionOf(path: ValuePath): string {
   return path.reduce<string>(
-    (place, key) => (typeof key === "number" ? `${place}[${key}]` : `${place}.${String(key)}`),
+    (position, key) => (typeof key === "number" ? `${position}[${key}]` : `${position}.${String(key)}`),
     "plan",
   );
 }

@@ -72,7 +72,7 @@ export async function prepareRun(
       ? undefined
       : missingPlan(planName);
   const given = settingsForSource(loadedRepos.home.loaded.settings, now, source);
-  new Agents(repo.root, () => given).cast(plan?.lines ?? [], role);
+  new Agents(repo.root, () => given).requireRunners(plan?.lines ?? [], role);
   refuseUngatedMutations(plan, (spec) => loadedRepos.others.get(spec.repo ?? "")?.loaded.settings ?? given);
   checkMilestone(options.milestone, plan ?? resumed?.plan);
   if (resumed) refuseNewBase(resumed, options.settings);

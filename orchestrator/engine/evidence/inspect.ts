@@ -22,7 +22,7 @@ export interface Inspection {
   files: Map<string, { key: string; gateFlag: string | undefined }>;
 }
 
-interface Question {
+interface InspectionRequest {
   from: string;
   to: string;
   /** The commands that will judge it. */
@@ -32,7 +32,7 @@ interface Question {
 }
 
 /** Reads what a change adds and removes, without running anything. */
-export async function inspect(place: Place, { from, to, gates, allowed = [] }: Question): Promise<Inspection> {
+export async function inspect(place: Place, { from, to, gates, allowed = [] }: InspectionRequest): Promise<Inspection> {
   const { repo, secrets } = place;
   const changes = await repo.changes(from, to);
   const finder = new FlagFinder(
@@ -88,7 +88,7 @@ function markersOf({ path, added }: FileEdit): Concern[] {
 
 async function leaksOf({ repo, secrets }: Place, from: string, edit: FileEdit): Promise<Concern[]> {
   const leaks: Concern[] = [];
-  for (const secret of await secrets.find(broughtIn(edit))) {
+  for (const secret of await secrets.find(addedText(edit))) {
     if (await isCommitted(repo, from, secret)) continue;
     leaks.push({ key: secretKey(edit.path, secret.value), text: `${edit.path} (${secret.name})` });
   }
@@ -96,8 +96,8 @@ async function leaksOf({ repo, secrets }: Place, from: string, edit: FileEdit): 
 }
 
 /** The text that an edit adds to the repository. */
-function broughtIn({ path, before, added, newText, strings }: FileEdit): string {
-  // A key that takes another's place keeps the lines that say what it is.
+function addedText({ path, before, added, newText, strings }: FileEdit): string {
+  // When one private key replaces another, its BEGIN and END rows are not among the added ones.
   const lines = newText.includes("PRIVATE KEY") ? [newText] : added;
   return [before ? "" : path, strings, ...lines].join("\n");
 }
@@ -113,8 +113,6 @@ async function scriptsAt(repo: Repository, commit: string): Promise<string[]> {
 async function isCommitted(repo: Repository, commit: string, { value }: Secret): Promise<boolean> {
   // Keys of one type begin alike, so it takes a line from the middle to tell them apart.
   const lines = value.split(/\r?\n/).filter((line) => line.trim() && !line.includes("-----"));
-  const telling = lines[Math.floor(lines.length / 2)] ?? value;
-  return (
-    (await repo.git(["grep", "-q", "-F", "-f", "-", commit], { input: `${telling}\n`, allow: [1] })).exitCode === 0
-  );
+  const middle = lines[Math.floor(lines.length / 2)] ?? value;
+  return (await repo.git(["grep", "-q", "-F", "-f", "-", commit], { input: `${middle}\n`, allow: [1] })).exitCode === 0;
 }

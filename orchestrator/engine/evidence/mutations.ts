@@ -10,6 +10,11 @@ import { readManifest } from "./manifests.js";
 
 type Proposed = ReviewResult["mutations"][number];
 
+/** Why a review counts for nothing, in words for the next reviewer. */
+export interface Garbled {
+  garbled: string;
+}
+
 const MOST_OWN = 5;
 const BROKEN_BUILD =
   /\b(SyntaxError|IndentationError|ModuleNotFoundError|ERR_MODULE_NOT_FOUND)\b|[Ss]yntax error|\berror TS\d+|could not compile|\[build failed\]|COMPILATION ERROR|Transform failed|PARSE_ERROR/;
@@ -21,32 +26,38 @@ export function isSameText(a: string, b: string): boolean {
   return bare(a) === bare(b);
 }
 
-/** The reviewer's patch for each declared mutation and, if `wantsOwn`, some of its own. A text says what is missing. */
-export function chooseMutations(declared: string[], proposed: Proposed[], wantsOwn: boolean): Proposed[] | string {
+/** The reviewer's patch for each declared mutation and, if `wantsOwn`, some of its own. */
+export function chooseMutations(
+  declared: string[],
+  proposed: Proposed[],
+  wantsOwn: boolean,
+): { chosen: Proposed[] } | Garbled {
   const chosen: Proposed[] = [];
   for (const description of declared) {
     const match = proposed.find((mutation) => isSameText(mutation.description, description));
-    if (!match) return `there is no patch for the mutation "${description}"`;
+    if (!match) return { garbled: `there is no patch for the mutation "${description}"` };
     chosen.push({ description, patch: match.patch });
   }
-  if (!wantsOwn) return chosen;
+  if (!wantsOwn) return { chosen };
   const own = proposed.filter(
     (mutation) => !declared.some((description) => isSameText(mutation.description, description)),
   );
-  return own.length > 0 ? [...chosen, ...own.slice(0, MOST_OWN)] : "the reviewer proposed no mutation of its own";
+  return own.length > 0
+    ? { chosen: [...chosen, ...own.slice(0, MOST_OWN)] }
+    : { garbled: "the reviewer proposed no mutation of its own" };
 }
 
 /**
  * Runs the gates on the reviewed commit with one patch applied. The result is a commit that no ref and no tip ever
- * points to. A text says why the patch proves nothing.
+ * points to.
  */
 export async function tryMutation(
   place: RepoContext,
   check: Check,
   { description, patch }: Proposed,
-): Promise<TriedMutation | string> {
+): Promise<TriedMutation | Garbled> {
   const { repo, gates } = place;
-  const useless = (why: string): string => `the patch for "${description}" ${why}`;
+  const useless = (why: string): Garbled => ({ garbled: `the patch for "${description}" ${why}` });
   const applied = await applyPatch(repo, check.commit, patch);
   if ("error" in applied) return useless(`does not apply: ${firstLine(applied.error)}`);
   const changes = await repo.changes(check.commit, applied.tree);

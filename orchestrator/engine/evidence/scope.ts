@@ -25,7 +25,7 @@ export async function scopeOf(
   ];
   const owns = withTargets(run.spec(id).owns);
   const reserved = throughLinks(run.settings.reserved, links);
-  // Words never widen `owns`: a neighbour may hold that path.
+  // The user's words never widen `owns`, since another line may hold that path.
   const isInReach = (path: string): boolean => matcher(reserved)(path) && (owns.length === 0 || matcher(owns)(path));
   return {
     owns: owns.length > 0 ? [...owns, ...Object.keys(run.settings.regenerate)] : [],

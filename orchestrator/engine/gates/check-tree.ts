@@ -60,7 +60,7 @@ export async function checkTree(
   return whilePinned(place, [commit], async () => {
     const verdict = await checkIn(place, place, request, gates, files);
     for (const other of verdict.failure || files.length === 0 ? [] : others) {
-      // Their `paths` name their own files, and say nothing of what they read in ours.
+      // Another repository's `paths` name its own files, and say nothing of what its gates read in this one.
       const theirs = standingGates(other.run).map(({ paths: _, ...gate }) => gate);
       const beside = await checkIn(other, place, request, theirs, []);
       if (beside.failure) return beside;
@@ -108,7 +108,7 @@ function describeOwner(line: string | undefined, repository: string | undefined)
   return owners.length > 0 ? ` (a gate of ${owners.join(" in ")})` : "";
 }
 
-/** Whether another's gate fails without the change too, which then is not to blame. A pass on this tip is on record, and settles it. */
+/** Whether a merged line's or another repository's gate fails without the change too, which then is not to blame. A pass on this tip is on record, and settles it. */
 async function isRedOnTip(
   place: GateSet,
   needed: Gate[],
@@ -121,7 +121,7 @@ async function isRedOnTip(
   redOnTip.set(place.gates, seen);
   const state = run.record.tip + run.surroundings();
   if (seen.get(command) === state) return true;
-  // It may need what the gates before it leave behind. Those of them that are red here are left out.
+  // The gate may need what the gates before it leave behind. Those of them that are red here are left out.
   let gates = needed.slice(0, isSetup ? 1 : needed.findIndex((gate) => gate.run === command) + 1);
   for (;;) {
     const { failure } = await place.gates.check({ commit: run.record.tip, gates, stage: "baseline", signal });

@@ -7,7 +7,7 @@ import type { RunState } from "../../base/ledger/run-state.js";
 import { whilePinned } from "../../base/ledger/while-pinned.js";
 import { withLocks } from "../../base/storage/lock.js";
 import type { Executor } from "../../work/executor.js";
-import { GateHabits, Trial } from "./trial.js";
+import { GateRounds, GateTraits } from "./gate-rounds.js";
 
 /** A landing goes before a line's own check: it is what every dependent waits for. */
 const PRIORITY = { verify: 0, landing: 1, baseline: 2 };
@@ -33,7 +33,7 @@ export function resourceLocks(place: { lockPath(name: string): string }, names: 
 
 /** Runs gates on exact trees, in worktrees where no agent has been. */
 export class Gates {
-  private readonly habits = new GateHabits();
+  private readonly traits = new GateTraits();
 
   /** All of a run's repositories share the `queue`. */
   constructor(
@@ -50,9 +50,9 @@ export class Gates {
     if (pending().length > 0) {
       const uses = [...pending(), ...(check.lines ?? []).map((id) => run.spec(id))].flatMap((user) => user.uses ?? []);
       for (const id of check.lines ?? []) run.activity(id, "waiting for a gate");
-      // Whoever was ahead in the queue may have passed the same tree.
+      // `pending` is asked again, since a check that was ahead in the queue may have passed the same tree.
       const judge = (): Promise<GateFailure | undefined> =>
-        new Trial(run, this.habits, executor, check, key).judge(pending().map((gate) => gate.run));
+        new GateRounds(run, this.traits, executor, check, key).judge(pending().map((gate) => gate.run));
       const inTurn = (): Promise<GateFailure | undefined> => this.inTurn(judge, check.signal, check.stage);
       const failure = await whilePinned(this.place, [check.commit], () =>
         withLocks(resourceLocks(this.place, uses), inTurn, check.signal),

@@ -19,7 +19,7 @@ export type Judgement =
 
 /** Tells a red change from a tip that was red from the start, or has gone red since. */
 export class TipHealth {
-  /** No line that has not started may start. */
+  /** While the tip is red, no new line may start. */
   isRed = false;
   /** For each gate, the lines that have failed it since it last passed. */
   private readonly failing = new Map<string, Set<string>>();

@@ -4,9 +4,9 @@ import type { Report } from "../../../machines/line.js";
 import { describeWait, waits } from "../../../machines/scheduler.js";
 import type { RequestResult } from "../../base/ledger/records.js";
 import type { RepoContext } from "../context.js";
+import { buildFacts, describeWork, prepareAttempt } from "../steps/attempt.js";
 import { salvage } from "../steps/build.js";
 import { briefName, keepBrief } from "../steps/kept-briefs.js";
-import { buildFacts, describeWork, prepareAttempt } from "../steps/prepare.js";
 import { refusal } from "./refusal.js";
 
 /** Gives a person the line's worktree and brief. Nothing else uses that worktree until they release it. */

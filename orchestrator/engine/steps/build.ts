@@ -10,7 +10,7 @@ import type { Saved } from "../../work/executor.js";
 import { setupBlock, unsavedBlock } from "../blocks.js";
 import type { RepoContext } from "../context.js";
 import { scopeOf } from "../evidence/scope.js";
-import { buildFacts, describeWork, prepareAttempt } from "./prepare.js";
+import { buildFacts, describeWork, prepareAttempt } from "./attempt.js";
 import { runSession, type SessionEnd } from "./session.js";
 
 const LONGEST_TEXT = 4_000;
@@ -99,7 +99,7 @@ function endingOf({ run }: RepoContext, outcome: SessionEnd, inOtherRepos: strin
   if (outcome.ending === "idle") return crashed(sessionIdle(duration(run.settings.idleMs)));
   if (outcome.ending === "failed") return crashed(sessionFailed(outcome.error ?? "it gave no reason"));
   if (inOtherRepos.length > 0 && !report.question) return crashed(changedOtherRepository(inOtherRepos));
-  // The result is optional, and the work speaks for itself; but a question in it would go unseen.
+  // An unreadable result does not fail the session. It gets a warning, since it may have held a question.
   const [issue] = result.error?.issues ?? [];
   const unreadable = outcome.resultError ?? (issue && `${issue.path.join(".")}: ${issue.message}`);
   if (unreadable) run.warn("unreadable-result", `A builder's result was ignored: ${unreadable}`);

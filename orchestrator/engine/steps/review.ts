@@ -15,7 +15,7 @@ import type { LaunchAgent } from "../../work/executor.js";
 import type { RepoContext } from "../context.js";
 import { throughLinks } from "../evidence/through-links.js";
 import { runSession, type SessionEnd, taskOf } from "./session.js";
-import { type Demands, weighVerdict } from "./verdict.js";
+import { checkVerdict, type RequiredEvidence } from "./verdict.js";
 import { checkOf, judgedFrom, redEvent } from "./verify.js";
 
 /** What an agent CLI reads as instructions or settings when it starts in a folder. */
@@ -33,23 +33,23 @@ export async function review(place: RepoContext, id: string, work: Work, signal:
   const isFull = rigorOf(run.settings, spec) === "full";
   const changes = await repo.changes(judgedFrom(run, work), work.commit);
   const hasCode = changes.some(({ path, after }) => after && !isTestFile(path) && !isProse(path));
-  const demands: Demands = {
+  const required: RequiredEvidence = {
     mutations: spec.mutations,
     ownMutations: isFull && hasCode && check.gates.length > 0,
     observations: !isFull ? [] : spec.accept.length > 0 ? spec.accept : [spec.title],
   };
-  if (demands.ownMutations || demands.mutations.length > 0) {
+  if (required.ownMutations || required.mutations.length > 0) {
     // Red proves something about a mutation only where the same gates are green without it.
     const judgement = await health.judge(check);
     if (!("passes" in judgement)) return redEvent(judgement);
   }
 
-  const outcome = await askReviewer(place, id, work, runner, demands, signal);
+  const outcome = await askReviewer(place, id, work, runner, required, signal);
   signal.throwIfAborted();
   if (outcome.stall) return { type: "stalled", stall: outcome.stall };
-  const verdict = await weighVerdict(place, outcome, demands, check);
-  return typeof verdict === "string"
-    ? { type: "garbled", why: verdict }
+  const verdict = await checkVerdict(place, outcome, required, check);
+  return "garbled" in verdict
+    ? { type: "garbled", why: verdict.garbled }
     : { type: "reviewed", review: { ...verdict, commit: work.commit, by: runner.name } };
 }
 
@@ -58,19 +58,19 @@ async function askReviewer(
   id: string,
   work: Work,
   runner: Runner,
-  demands: Demands,
+  required: RequiredEvidence,
   signal: AbortSignal,
 ): Promise<SessionEnd> {
   const { run, repo, executor } = place;
   const line = run.line(id);
   const baseline = judgedFrom(run, work);
-  const runsIt = demands.observations.length > 0;
+  const runsIt = required.observations.length > 0;
   const tree = await withBaselineInstructions(repo, baseline, work.commit);
   const attend = async (launch: LaunchAgent, diff: FileDiff[]): Promise<SessionEnd> => {
     const earlier = line.reviews.filter(({ verdict }) => verdict === "reject");
     const isExcuseNeeded = work.files.length === 0 || work.conflicts.length > 0 || work.earlier !== undefined;
     const facts = {
-      ...demands,
+      ...required,
       baseline,
       commit: work.commit,
       diff,
@@ -98,7 +98,7 @@ async function askReviewer(
   return tree === (await repo.treeOf(work.commit)) ? ask() : whilePinned(place, [tree], ask);
 }
 
-/** A change cannot instruct its own reviewer. */
+/** The commit's tree with the baseline's instruction files, so that a change cannot instruct its own reviewer. */
 async function withBaselineInstructions(repo: Repository, baseline: string, commit: string): Promise<string> {
   const isInstruction = matcher(throughLinks(INSTRUCTIONS, await linksIn(repo, baseline)));
   const edited = (await repo.changes(baseline, commit)).filter(({ path }) => isInstruction(path));

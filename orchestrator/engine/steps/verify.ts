@@ -7,8 +7,8 @@ import { rigorOf } from "../../work/agents.js";
 import { gatesOf, neededGates, standingGates } from "../../work/select-gates.js";
 import { outageBlock } from "../blocks.js";
 import type { RepoContext } from "../context.js";
+import { findAlwaysGreenTests } from "../evidence/always-green-tests.js";
 import { concernsOf } from "../evidence/concerns.js";
-import { findIdleTests } from "../evidence/idle-tests.js";
 import { inspect } from "../evidence/inspect.js";
 import { checkScope, scopeOf } from "../evidence/scope.js";
 import type { Check } from "../gates/gates.js";
@@ -45,7 +45,7 @@ export async function verify(place: RepoContext, id: string, work: Work, signal:
   const flags = [
     ...ignoredFlags(work),
     ...inspection.flags,
-    ...(rigor === "full" ? await findIdleTests(place, from, check) : []),
+    ...(rigor === "full" ? await findAlwaysGreenTests(place, from, check) : []),
   ];
   const judge = rigor !== "express" ? "reviewer" : isEmpty ? "person" : "nobody";
   const concerns = concernsOf(work, { scope, inspection, isReviewed: judge === "reviewer", allowed });

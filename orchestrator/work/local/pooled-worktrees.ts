@@ -18,7 +18,7 @@ export function pooledWorktrees(context: LocalContext): LocalWorktrees {
         value: await take({
           path: slot.path,
           variables: await slot.variables(),
-          claim: () => slot.admit({ ref: job.saveTo, baseline: job.head }, "claim"),
+          claim: () => slot.expectWork({ ref: job.saveTo, baseline: job.head }, "claim"),
           brief: async (line, facts) => secrets.mask(await renderBrief(context, slot, facts, claimFiles(line), "file")),
         }),
       })),

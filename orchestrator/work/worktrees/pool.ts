@@ -35,8 +35,8 @@ export class Pool {
     try {
       return await work(slot);
     } finally {
-      // If `work` failed before its snapshot, the slot is not lent again until its tenant's files are saved.
-      if (slot.isKept || slot.hasTenant) await this.giveBack(slot);
+      // If `work` failed before its snapshot, the slot is not lent again until its files are saved.
+      if (slot.isKept || slot.hasPendingWork) await this.giveBack(slot);
       else idle.push(slot);
     }
   }
@@ -49,8 +49,8 @@ export class Pool {
     }
   }
 
-  /** Makes sure that the work meant for this ref is in it, and that nobody is still at it. */
-  async evict(ref: string): Promise<{ unsaved: string[]; path: string } | undefined> {
+  /** Makes sure that the work meant for this ref is in it, and that no process still works on it. */
+  async salvage(ref: string): Promise<{ unsaved: string[]; path: string } | undefined> {
     for (;;) {
       const [folder, { unsaved } = {}] =
         [...this.slotConfig.ledger.slots()].find(([, record]) => (record.tenant ?? record.unsaved)?.ref === ref) ?? [];

@@ -11,7 +11,7 @@ export function siblingFolder(slotFolder: string, path: string): string {
 }
 
 /** The slot that a record's checkout lies in, if it is a sibling's. */
-export function hostOf(folder: string): string | undefined {
+export function parentSlotOf(folder: string): string | undefined {
   return /^(.*)\.d\/beside-\w+$/.exec(folder)?.[1];
 }
 
@@ -62,8 +62,8 @@ export class Siblings {
   }
 
   /** What a session writes in them is saved too, each in a ref of the same name in its own repository. */
-  admit({ ref }: PendingWork): void {
-    for (const { slot, tip } of this.slots.values()) slot.admit({ ref: `${ref}-beside`, baseline: tip });
+  expectWork({ ref }: PendingWork): void {
+    for (const { slot, tip } of this.slots.values()) slot.expectWork({ ref: `${ref}-beside`, baseline: tip });
   }
 
   /** The paths that a session changed in them, as seen from the slot's own worktree. */

@@ -77,11 +77,12 @@ export class Slot {
     return `autobuild-${shortHash(dirname(this.folder))}-${basename(this.folder)}`;
   }
 
+  /** It stays out of the pool, for a claim or for changes that no snapshot can hold. */
   get isKept(): boolean {
     return this.memory.record.keptFor !== undefined;
   }
 
-  get hasTenant(): boolean {
+  get hasPendingWork(): boolean {
     return this.memory.record.tenant !== undefined;
   }
 
@@ -121,7 +122,7 @@ export class Slot {
     return this.launch;
   }
 
-  /** A launch's raw output is not masked, so it is not kept. */
+  /** Empties the launch's folder, since the raw output in it is not masked. */
   forgetLaunch(): void {
     for (const name of readdirSync(this.launch)) remove(join(this.launch, name));
   }
@@ -155,7 +156,7 @@ export class Slot {
 
   /** Lets a running session see where one of the user's branches has moved to. */
   showBranch(ref: string, commit: string): void {
-    if (this.hasTenant && !this.isKept) this.files.privateGit.setBranch(ref, commit);
+    if (this.hasPendingWork && !this.isKept) this.files.privateGit.setBranch(ref, commit);
   }
 
   /** Runs setup on the tree that is checked out, where it is needed. */
@@ -192,10 +193,10 @@ export class Slot {
     }
   }
 
-  /** From here on, nobody uses the slot before its files are saved in the tenant's ref. */
-  admit({ ref, baseline }: PendingWork, keptFor?: "claim"): void {
+  /** From here on, nobody uses the slot before its files are saved in `ref`. */
+  expectWork({ ref, baseline }: PendingWork, keptFor?: "claim"): void {
     this.memory.save({ tenant: { ref, baseline, since: Date.now() - CLOCK_LAG_MS }, keptFor });
-    if (!keptFor) this.siblings.admit({ ref, baseline });
+    if (!keptFor) this.siblings.expectWork({ ref, baseline });
   }
 
   /** Saves what a session changed in the other repositories, and names it. */
@@ -203,7 +204,7 @@ export class Slot {
     return this.siblings.snapshot();
   }
 
-  /** Saves the tenant's work as one commit on its baseline. Changes that it cannot hold keep the slot out of the pool. */
+  /** Saves the pending work as one commit on its baseline. Changes that it cannot hold keep the slot out of the pool. */
   async snapshot(): Promise<{ commit: string; unsaved: string[] } | undefined> {
     const { repo } = this.slotConfig;
     const { tenant } = this.memory.record;
@@ -241,7 +242,7 @@ export class Slot {
 
   async giveBack(): Promise<void> {
     try {
-      if (!this.isKept && !this.hasTenant) await this.setup.tearDown();
+      if (!this.isKept && !this.hasPendingWork) await this.setup.tearDown();
       await this.siblings.giveBack();
     } finally {
       this.ports?.release();

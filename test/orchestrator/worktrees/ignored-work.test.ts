@@ -46,7 +46,7 @@ async function project(files = {}, madeBySetup = undefined) {
       const setUpAt = Date.now();
       // No session starts within a tick of the file system's clock.
       if (madeBySetup) await vi.waitUntil(() => Date.now() > setUpAt + 20);
-      slot.admit({ ref: ref(step), baseline });
+      slot.expectWork({ ref: ref(step), baseline });
       write(slot.path, written);
       act(slot);
       if (!isKilled) await slot.snapshot();
@@ -109,7 +109,7 @@ test("ignored work is saved after a kill, and each later attempt has it until on
   const { user, repo, pool, attempt } = await project();
 
   await attempt(1, { "web/lib/api.js": "api();\n" }, { isKilled: true });
-  await pool.evict(ref(1));
+  await pool.salvage(ref(1));
   await attempt(4, {});
   await attempt(12, {}, { act: (slot) => rmSync(join(slot.path, "web/lib/api.js")) });
   await attempt(13, {});

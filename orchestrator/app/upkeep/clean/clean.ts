@@ -7,7 +7,7 @@ import type { Repository } from "../../../base/git/repository.js";
 import { GitError } from "../../../base/git/run-git.js";
 import type { Ledger } from "../../../base/ledger/ledger.js";
 import { remove, removeIfNoFiles } from "../../../work/worktrees/remove.js";
-import { hostOf } from "../../../work/worktrees/siblings.js";
+import { parentSlotOf } from "../../../work/worktrees/siblings.js";
 import { belongsToAnother } from "./checkouts.js";
 import type { Candidate, Insistence, Leftover } from "./leftover.js";
 import { lostRunCandidate, notesOf, runCandidates } from "./runs.js";
@@ -47,7 +47,7 @@ export async function clean(repo: Repository, ledger: Ledger | undefined, option
     if (run !== undefined || slot !== undefined) throw unknownName(run ? "run" : "slot", run ?? slot ?? "", []);
     return { isDone: false, taken: [], kept: [], warnings };
   }
-  const folders = [...ledger.slots().keys()].filter((folder) => !hostOf(folder));
+  const folders = [...ledger.slots().keys()].filter((folder) => !parentSlotOf(folder));
   const current = await currentPools(repo, ledger);
   const others = new Set(folders.filter((folder) => belongsToAnother(folder, repo.commonDir)).map(dirname));
   const pools = [...new Set([...current.keys(), ...folders.map(dirname).filter((pool) => !others.has(pool))])];
@@ -70,7 +70,7 @@ export async function clean(repo: Repository, ledger: Ledger | undefined, option
 
 /** Slots come first: their work is saved in their runs' pins. */
 async function findCandidates(sweep: Sweep, options: CleanOptions): Promise<Candidate[]> {
-  const [runs, slots] = [sweep.ledger.runs(), [...sweep.ledger.slots()].filter(([folder]) => !hostOf(folder))];
+  const [runs, slots] = [sweep.ledger.runs(), [...sweep.ledger.slots()].filter(([folder]) => !parentSlotOf(folder))];
   const pick = (kind: "run" | "slot", names: string[]): string | undefined =>
     options[kind] === undefined ? undefined : pickName(kind, options[kind], names);
   const ids = runs.map(({ id }) => id);

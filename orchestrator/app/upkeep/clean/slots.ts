@@ -5,7 +5,7 @@ import type { SlotRecord } from "../../../base/ledger/slot-record.js";
 import { isLocked, tryLock } from "../../../base/storage/lock.js";
 import { remove } from "../../../work/worktrees/remove.js";
 import { describeSetAside, removeOrSetAside } from "../../../work/worktrees/set-aside.js";
-import { hostOf } from "../../../work/worktrees/siblings.js";
+import { parentSlotOf } from "../../../work/worktrees/siblings.js";
 import { Slot, slotLockPath } from "../../../work/worktrees/slot.js";
 import type { Neighbour } from "../../../work/worktrees/slot-config.js";
 import { belongsToAnother, worktreeEntries } from "./checkouts.js";
@@ -65,7 +65,7 @@ async function takeSlot(sweep: Sweep, folder: string, insistence: Insistence): P
       if (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) remove(path);
     await slot.reclaim();
     if (slot.isKept && insistence !== "force") return UNSAVED.why;
-    // The first saves what can be saved; the next gives up the rest.
+    // The first snapshot saves what can be saved, and the next gives up the rest.
     while (slot.isKept) await slot.snapshot();
     await slot.reclaim();
 
@@ -81,7 +81,7 @@ async function takeSlot(sweep: Sweep, folder: string, insistence: Insistence): P
     ].flatMap((path) => removeOrSetAside(path, `${folder}.d`) ?? []);
     // Its record stays, so that the next `clean` lists what is left.
     if (asides.length > 0) return describeSetAside(asides);
-    for (const each of ledger.slots().keys()) if ((hostOf(each) ?? each) === folder) ledger.forgetSlot(each);
+    for (const each of ledger.slots().keys()) if ((parentSlotOf(each) ?? each) === folder) ledger.forgetSlot(each);
     if (!current.has(dirname(folder))) remove(`${folder}.d`);
     return undefined;
   } finally {

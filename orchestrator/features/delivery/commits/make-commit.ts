@@ -7,7 +7,7 @@ import type { RepoContext } from "../../../engine/context.js";
 import { type CommitConfig, commitConfigOf } from "./commit-config.js";
 import { type HookName, type HookSlot, hasHook, withHookSlot } from "./hooks.js";
 
-/** A signer that waits for a passphrase must not hold up the night. */
+/** A signer that waits for a passphrase must not hold up an unattended run. */
 const SIGNING_MS = 30_000;
 const HOOKS: HookName[] = ["prepare-commit-msg", "commit-msg", "post-commit"];
 

@@ -15,7 +15,7 @@ export type PreCommitResult =
   | { tree: string }
   /** What is wrong with the change. */
   | { setback: Setback }
-  /** The hook refuses any commit here: it is broken, or minds the branch. */
+  /** The hook refuses any commit here: it is broken, or objects to the branch. */
   | { refusesAll: GateFailure };
 
 /** What the hook made of each view that it passed, so that delivery does not run it again after landing has. */

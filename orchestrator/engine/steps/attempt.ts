@@ -22,7 +22,7 @@ export async function prepareAttempt(
   const baseline = run.record.tip;
   const start = work && (await putOnTip(place, work, baseline, signal));
   const tree = start?.tree ?? baseline;
-  // The snapshot will name the merged files that the session leaves alone.
+  // The merged tree is pinned, since the snapshot will use those of its files that the session leaves alone.
   if (work && work.baseline !== baseline) await repo.pin(run.ref(`starts/${id}`), await commitHolding(repo, [tree]));
   if (run.settings.setup.length > 0)
     run.activity(id, `setup: ${run.settings.setup.map((step) => step.run).join(" && ")}`);

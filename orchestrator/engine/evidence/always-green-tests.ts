@@ -4,11 +4,15 @@ import { isProse, isTestCase, isTestFile } from "../../base/git/file-kinds.js";
 import type { RepoContext } from "../context.js";
 import type { Check } from "../gates/gates.js";
 
-/** Each costs a run of the gates. Past this many, they are tried as one. */
+/** Each test file costs a run of the gates. Past this many, they are tried as one. */
 const MOST_TRIED_ALONE = 4;
 
 /** Flags new tests that pass without the change that they are meant to test. */
-export async function findIdleTests({ repo, gates }: RepoContext, baseline: string, check: Check): Promise<Flag[]> {
+export async function findAlwaysGreenTests(
+  { repo, gates }: RepoContext,
+  baseline: string,
+  check: Check,
+): Promise<Flag[]> {
   const changes = await repo.changes(baseline, check.commit);
   const tests = changes.filter(({ path, after }) => after && isTestFile(path));
   const hasCode = changes.some(({ path }) => !isTestFile(path) && !isProse(path));

@@ -6,11 +6,11 @@ import type { RunState } from "../../base/ledger/run-state.js";
 import type { Executor, GateEvent } from "../../work/executor.js";
 import type { Check } from "./gates.js";
 
-/** What a run's trials have learnt about its gates. */
-export class GateHabits {
-  /** They rewrite tracked files, and the user has been told. */
+/** What a run has learnt about its gates. */
+export class GateTraits {
+  /** Gates that rewrite tracked files, of which the user has been told. */
   readonly rewriters = new Set<string>();
-  /** They may need what the gates before them leave in the checkout. */
+  /** Gates that may need what the gates before them leave in the checkout. */
   readonly dependent = new Set<string>();
 }
 
@@ -21,20 +21,20 @@ interface Red {
 }
 
 /** One tree's gates, with the repeats that a red one calls for. */
-export class Trial {
+export class GateRounds {
   private readonly commands: string[];
   /** Greens in a row, by command. */
   private readonly greens = new Map<string, number>();
   private readonly reds = new Map<string, Red>();
   /** Gates that were seen to leave no file behind, so that a later one can be repeated without them. */
-  private readonly traceless = new Set<string>();
+  private readonly leavingNoFiles = new Set<string>();
   /** The last job, and the gates that it started. */
   private last: { id: string; ran: string[] } | undefined;
 
   /** `key` is what passes on this tree are stored under. */
   constructor(
     private readonly run: RunState,
-    private readonly habits: GateHabits,
+    private readonly traits: GateTraits,
     private readonly executor: Executor,
     private readonly check: Check,
     private readonly key: string,
@@ -62,10 +62,10 @@ export class Trial {
   private runRound(open: Set<string>): Promise<GateFailure | undefined> {
     const isRepeat = this.last !== undefined;
     const lastInNeed = this.commands.findLastIndex(
-      (command) => open.has(command) && (isRepeat || this.habits.dependent.has(command)),
+      (command) => open.has(command) && (isRepeat || this.traits.dependent.has(command)),
     );
     const commands = this.commands.filter(
-      (command, at) => open.has(command) || (at < lastInNeed && !this.traceless.has(command)),
+      (command, at) => open.has(command) || (at < lastInNeed && !this.leavingNoFiles.has(command)),
     );
     const onlyForFiles = commands.filter((command) => !open.has(command));
     return this.runJob(commands, onlyForFiles, (command) => {
@@ -87,7 +87,7 @@ export class Trial {
     const ran: string[] = [];
     const onEvent = (event: GateEvent): void => {
       if (event.type === "no-leftovers") {
-        for (const command of last?.ran ?? []) this.traceless.add(command);
+        for (const command of last?.ran ?? []) this.leavingNoFiles.add(command);
       } else if (event.type === "started") {
         this.say(event.command);
         ran.push(event.command);
@@ -97,7 +97,7 @@ export class Trial {
       }
     };
     // Looking for leftovers takes two scans of the disk, so it is asked for only where the answer can spare a gate.
-    const leftovers = last?.ran.some((command) => !this.traceless.has(command) && command !== this.commands.at(-1))
+    const leftovers = last?.ran.some((command) => !this.leavingNoFiles.has(command) && command !== this.commands.at(-1))
       ? { of: last.id, skip: onlyForFiles.filter((command) => last.ran.includes(command)) }
       : undefined;
     const beside = Object.fromEntries(Object.entries(check.beside ?? {}).map(([root, at]) => [basename(root), at]));
@@ -109,14 +109,14 @@ export class Trial {
   }
 
   private warnOfRewrite(command: string, paths: string[]): void {
-    if (paths.length === 0 || this.habits.rewriters.has(command)) return;
-    this.habits.rewriters.add(command);
+    if (paths.length === 0 || this.traits.rewriters.has(command)) return;
+    this.traits.rewriters.add(command);
     this.run.warn("gate-rewrites", `${command} rewrites ${listSome(paths)}. That is undone, and does not merge.`);
   }
 
   private greensNeeded(command: string): number {
     const { stage, lines = [] } = this.check;
-    // No change rests on the verdict about a baseline.
+    // Nothing merges because a baseline is green, so one pass is enough there.
     return stage === "baseline" ? 1 : greensNeeded(this.run.ledger.failures(command), this.key, lines);
   }
 
@@ -128,13 +128,13 @@ export class Trial {
     if (isSetup) return;
     const { ledger } = this.run;
     ledger.addFailure(command, { tree: this.key, lines: this.check.lines ?? [], isIntermittent });
-    // That the tip once passed is how an outage is told from a base that was always red.
+    // The tip's pass is kept, since it tells an outage from a base that was always red.
     if (this.check.stage !== "baseline") ledger.forgetPass(this.key, command);
   }
 
   /** For a gate that was red at first. Where earlier gates were left out then, it may only have lacked their files. */
   private async notePassAfterRed(command: string, { failure, skipped }: Red): Promise<void> {
-    const mayDepend = skipped.some((other) => !this.traceless.has(other));
+    const mayDepend = skipped.some((other) => !this.leavingNoFiles.has(other));
     const isFlaky = !mayDepend || (await this.passesWithout(command, skipped));
     this.run.ledger.addPass(this.key, command, isFlaky);
     if (isFlaky)
@@ -142,7 +142,7 @@ export class Trial {
         about: command,
         output: failure.output,
       });
-    else this.habits.dependent.add(command);
+    else this.traits.dependent.add(command);
   }
 
   private async passesWithout(command: string, skipped: string[]): Promise<boolean> {
