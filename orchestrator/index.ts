@@ -7,7 +7,7 @@ export { UserError } from "../briefs/common/user-error.js";
 export type { Decision, LineSpec, Plan } from "../briefs/plans/plan.js";
 export type { Finding } from "../briefs/roles/results.js";
 export type { DeliveryMode } from "../briefs/settings/settings.js";
-export type { SettingsLayer } from "../briefs/settings/settings-schema.js";
+export type { SettingsLayer } from "../briefs/settings/settings-layer.js";
 export type { LineState } from "../machines/line.js";
 export {
   defineRunner,

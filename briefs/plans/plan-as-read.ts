@@ -1,4 +1,4 @@
-import type { SettingsLayer } from "../settings/settings-schema.js";
+import type { SettingsLayer } from "../settings/settings-layer.js";
 import type { LineSpec, Plan } from "./plan.js";
 
 export interface ReadPlan {

@@ -179,7 +179,5 @@ export const settingKeys = {
 
 export const SettingsFile = mappingOf(settingKeys, 'Write one setting a line, such as "jobs: 3".');
 
-export type { SettingsLayer } from "./settings-layer.js";
-
 /** A layer after validation, with numbers parsed and single items made lists. It is still a valid `SettingsLayer`. */
 export type CheckedLayer = z.output<typeof SettingsFile>;

@@ -62,7 +62,7 @@ export async function composeRun(
 ): Promise<RunContext> {
   const places = await together(
     placesOf(state.record).map(async ([name, { checkout, settings }]) => {
-      const repo = name === undefined ? home : await home.neighbour(checkout);
+      const repo = name === undefined ? home : await home.repositoryAt(checkout);
       return { repo, run: state.in(name), copies: await findCopies(repo, settings.copy) };
     }),
   );

@@ -16,7 +16,7 @@ export async function previewDelivery(
   const all: Preview = { changes: [] };
   const run = new RunState(ledger);
   for (const [name, { checkout, settings, landings }] of placesOf(ledger.record())) {
-    const repo = name === undefined ? home : await home.neighbour(checkout);
+    const repo = name === undefined ? home : await home.repositoryAt(checkout);
     const destination = await chooseDestination({ ...settings, deliver: mode ?? settings.deliver });
     const { changes, held }: Preview =
       landings > 0 ? await destination.preview({ repo, run: run.in(name) }) : { changes: [] };

@@ -237,7 +237,7 @@ export class Project {
 
   /** A run delivers to the checkout that it began in. If that is gone, as after a move, this one takes its place. */
   private async repoOf({ checkout }: RunRecord): Promise<Repository> {
-    const repo = await this.repo.neighbour(checkout).catch(() => undefined);
+    const repo = await this.repo.repositoryAt(checkout).catch(() => undefined);
     return repo?.commonDir === this.repo.commonDir ? repo : this.repo;
   }
 }

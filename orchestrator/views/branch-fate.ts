@@ -34,7 +34,7 @@ export async function lookAtBranches(
     )
       continue;
     const lost = await lostWork(
-      name === undefined ? home : await home.neighbour(place.checkout),
+      name === undefined ? home : await home.repositoryAt(place.checkout),
       ledger.in(name),
       place,
     );

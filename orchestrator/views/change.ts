@@ -18,7 +18,7 @@ export async function changeOf(
   const places = placesOf(record).filter(([name]) => !stored || stored.spec.repo === name);
   const patches: Buffer[] = [];
   for (const [name, { checkout, settings }] of places) {
-    const repo = name === undefined ? home : await home.neighbour(checkout);
+    const repo = name === undefined ? home : await home.repositoryAt(checkout);
     const prefixes =
       places.length > 1 ? [`--src-prefix=a/${basename(checkout)}/`, `--dst-prefix=b/${basename(checkout)}/`] : [];
     const options = [...(binary ? ["--binary"] : []), ...prefixes];

@@ -3,7 +3,7 @@ import { UserError } from "../../../briefs/common/user-error.js";
 import type { Plan } from "../../../briefs/plans/plan.js";
 import { locatePlan, readPlan } from "../../../briefs/read-plan.js";
 import type { Settings } from "../../../briefs/settings/settings.js";
-import type { SettingsLayer } from "../../../briefs/settings/settings-schema.js";
+import type { SettingsLayer } from "../../../briefs/settings/settings-layer.js";
 import { defaultRunner } from "../../../runners/registry.js";
 import type { Repository } from "../../base/git/repository.js";
 import { valuesToCopy } from "../../base/secrets/copied-values.js";

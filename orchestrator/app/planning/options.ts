@@ -1,4 +1,4 @@
-import type { SettingsLayer } from "../../../briefs/settings/settings-schema.js";
+import type { SettingsLayer } from "../../../briefs/settings/settings-layer.js";
 import type { Billing, SessionEvent } from "../../../runners/runner.js";
 import type { ConfirmCommands } from "../../base/settings/confirm.js";
 import type { Cost } from "../../views/cost.js";

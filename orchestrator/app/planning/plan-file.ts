@@ -4,7 +4,7 @@ import { dump } from "js-yaml";
 import { UserError } from "../../../briefs/common/user-error.js";
 import type { LineSpec, Plan } from "../../../briefs/plans/plan.js";
 import type { Gate } from "../../../briefs/settings/settings.js";
-import type { SettingsLayer } from "../../../briefs/settings/settings-schema.js";
+import type { SettingsLayer } from "../../../briefs/settings/settings-layer.js";
 
 export function refuseUnwritable(path: string): void {
   let folder = dirname(path);

@@ -6,7 +6,7 @@ import { frontsOf, selectFront } from "../../../briefs/plans/fronts.js";
 import { oneShotPlan, type Plan } from "../../../briefs/plans/plan.js";
 import type { ReadPlan } from "../../../briefs/plans/plan-as-read.js";
 import { locatePlan, readPlan, realPlanPath } from "../../../briefs/read-plan.js";
-import type { SettingsLayer } from "../../../briefs/settings/settings-schema.js";
+import type { SettingsLayer } from "../../../briefs/settings/settings-layer.js";
 import { RootFiles } from "../../base/detection/root-files.js";
 import type { Repository } from "../../base/git/repository.js";
 import type { RunRecord } from "../../base/ledger/records.js";

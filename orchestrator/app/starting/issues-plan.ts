@@ -3,7 +3,7 @@ import type { Task } from "../../../briefs/formats/task.js";
 import { toPlan } from "../../../briefs/formats/to-plan.js";
 import type { LineSpec, Plan } from "../../../briefs/plans/plan.js";
 import type { ReadPlan } from "../../../briefs/plans/plan-as-read.js";
-import type { SettingsLayer } from "../../../briefs/settings/settings-schema.js";
+import type { SettingsLayer } from "../../../briefs/settings/settings-layer.js";
 import { defaultRunner } from "../../../runners/registry.js";
 import type { Repository } from "../../base/git/repository.js";
 import { remoteOf } from "../../base/ledger/delivery-state.js";

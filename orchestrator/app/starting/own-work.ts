@@ -1,6 +1,6 @@
 import { UserError } from "../../../briefs/common/user-error.js";
 import { oneShotPlan, type Plan } from "../../../briefs/plans/plan.js";
-import type { SettingsLayer } from "../../../briefs/settings/settings-schema.js";
+import type { SettingsLayer } from "../../../briefs/settings/settings-layer.js";
 import { shortId } from "../../base/format.js";
 import { currentBranch } from "../../base/git/checkout.js";
 import { readLog } from "../../base/git/log.js";

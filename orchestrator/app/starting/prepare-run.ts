@@ -2,7 +2,7 @@ import { basename, extname } from "node:path";
 import { deadlineOf } from "../../../briefs/common/deadline.js";
 import { locatePlan } from "../../../briefs/read-plan.js";
 import type { Settings } from "../../../briefs/settings/settings.js";
-import type { SettingsLayer } from "../../../briefs/settings/settings-schema.js";
+import type { SettingsLayer } from "../../../briefs/settings/settings-layer.js";
 import { type Line, newLine } from "../../../machines/line.js";
 import { applyPlanChange } from "../../../machines/plan-change.js";
 import { defaultRunner } from "../../../runners/registry.js";

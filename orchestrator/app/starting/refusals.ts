@@ -3,7 +3,7 @@ import { unknownName } from "../../../briefs/common/pick-name.js";
 import { UserError } from "../../../briefs/common/user-error.js";
 import type { LineSpec, Plan } from "../../../briefs/plans/plan.js";
 import type { Settings } from "../../../briefs/settings/settings.js";
-import type { SettingsLayer } from "../../../briefs/settings/settings-schema.js";
+import type { SettingsLayer } from "../../../briefs/settings/settings-layer.js";
 import type { RunRecord } from "../../base/ledger/records.js";
 import { isReviewed } from "../../work/agents.js";
 import { gatesOf } from "../../work/select-gates.js";

@@ -3,7 +3,7 @@ import { unknownName } from "../../../briefs/common/pick-name.js";
 import { UserError } from "../../../briefs/common/user-error.js";
 import type { Plan } from "../../../briefs/plans/plan.js";
 import { REPO_KEYS } from "../../../briefs/settings/settings.js";
-import type { SettingsLayer } from "../../../briefs/settings/settings-schema.js";
+import type { SettingsLayer } from "../../../briefs/settings/settings-layer.js";
 import type { Repository } from "../../base/git/repository.js";
 import type { LoadedSettings } from "../../base/settings/load.js";
 
@@ -30,7 +30,7 @@ export async function loadRepos(
   const shared = loadedRepos.home.loaded.settings;
   const folders = new Map([[basename(repo.root), repo.root]]);
   for (const [name, { path, ...own }] of Object.entries(shared.repos)) {
-    const other = await repo.neighbour(path).catch((cause: unknown) => {
+    const other = await repo.repositoryAt(path).catch((cause: unknown) => {
       throw cause instanceof UserError ? badRepo(name, cause.message, 'Correct its path under "repos".') : cause;
     });
     if (other === repo) {

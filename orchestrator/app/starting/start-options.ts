@@ -1,4 +1,4 @@
-import type { SettingsLayer } from "../../../briefs/settings/settings-schema.js";
+import type { SettingsLayer } from "../../../briefs/settings/settings-layer.js";
 import type { ConfirmCommands } from "../../base/settings/confirm.js";
 import type { ReviewOptions } from "./own-work.js";
 

@@ -6,7 +6,7 @@ import type { RunRecord } from "../../base/ledger/records.js";
 export async function reposOf(home: Repository, record: RunRecord): Promise<[Repository, RunRecord][]> {
   const found: [Repository, RunRecord][] = [];
   for (const [name, place] of placesOf(record)) {
-    const repo = name === undefined ? home : await home.neighbour(place.checkout).catch(() => undefined);
+    const repo = name === undefined ? home : await home.repositoryAt(place.checkout).catch(() => undefined);
     if (repo) found.push([repo, place]);
   }
   return found;

@@ -48,7 +48,7 @@ export class Repository implements Location {
   private scratch: string | undefined;
   private empty: string | undefined;
   private emptyTreeId: string | undefined;
-  private readonly neighbours = new Map<string, Repository>();
+  private readonly others = new Map<string, Repository>();
   private scratchNames = 0;
 
   constructor(location: Location) {
@@ -74,12 +74,12 @@ export class Repository implements Location {
   }
 
   /** The checkout that a folder is in. It is closed along with this one. */
-  async neighbour(folder: string): Promise<Repository> {
-    const location = this.neighbours.has(folder) || folder === this.root ? undefined : await locate(folder);
+  async repositoryAt(folder: string): Promise<Repository> {
+    const location = this.others.has(folder) || folder === this.root ? undefined : await locate(folder);
     const root = location?.root ?? folder;
     if (root === this.root) return this;
-    const repo = this.neighbours.get(root) ?? new Repository(location as Location);
-    this.neighbours.set(root, repo);
+    const repo = this.others.get(root) ?? new Repository(location as Location);
+    this.others.set(root, repo);
     return repo;
   }
 
@@ -196,9 +196,7 @@ export class Repository implements Location {
   }
 
   async close(): Promise<void> {
-    await together(
-      [this.pins, ...Object.values(this.batches), ...this.neighbours.values()].map((each) => each.close()),
-    );
+    await together([this.pins, ...Object.values(this.batches), ...this.others.values()].map((each) => each.close()));
     if (this.scratch) rmSync(this.scratch, { recursive: true, force: true });
     this.scratch = this.empty = undefined;
   }

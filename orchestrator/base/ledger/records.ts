@@ -5,7 +5,7 @@ import type { Decision, LineSpec, Plan } from "../../../briefs/plans/plan.js";
 import type { Role } from "../../../briefs/roles/results.js";
 import type { GateFailure } from "../../../briefs/roles/setbacks.js";
 import type { DeliveryMode, Settings } from "../../../briefs/settings/settings.js";
-import type { SettingsLayer } from "../../../briefs/settings/settings-schema.js";
+import type { SettingsLayer } from "../../../briefs/settings/settings-layer.js";
 import type { Brakes } from "../../../machines/brakes.js";
 import type { Line, LineEvent, LineState } from "../../../machines/line.js";
 import type { Billing, Conversation, SessionOutcome, Usage } from "../../../runners/runner.js";

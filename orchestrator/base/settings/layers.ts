@@ -4,7 +4,8 @@ import { dirname, join, resolve } from "node:path";
 import { UserError } from "../../../briefs/common/user-error.js";
 import { readYaml } from "../../../briefs/reading/read-yaml.js";
 import { type Source, validate } from "../../../briefs/reading/validate.js";
-import { type CheckedLayer, SettingsFile, type SettingsLayer } from "../../../briefs/settings/settings-schema.js";
+import type { SettingsLayer } from "../../../briefs/settings/settings-layer.js";
+import { type CheckedLayer, SettingsFile } from "../../../briefs/settings/settings-schema.js";
 
 export interface Layers {
   /** The user's checkout. */

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { SettingsLayer } from "../../../briefs/settings/settings-schema.js";
+import type { SettingsLayer } from "../../../briefs/settings/settings-layer.js";
 
 /** A layer as it may be stored. `notify` may hold a webhook's address, so only enough is kept to know it again. */
 export function withNotifyDigested(layer: SettingsLayer): SettingsLayer {

@@ -9,10 +9,10 @@ import type { Ledger } from "../../../base/ledger/ledger.js";
 import { remove, removeIfNoFiles } from "../../../work/worktrees/remove.js";
 import { parentSlotOf } from "../../../work/worktrees/siblings.js";
 import { belongsToAnother } from "./checkouts.js";
+import { type CleanContext, currentPools } from "./clean-context.js";
 import type { Candidate, Insistence, Leftover } from "./leftover.js";
 import { lostRunCandidate, notesOf, runCandidates } from "./runs.js";
 import { slotCandidate, slotName } from "./slots.js";
-import { currentPools, type Sweep } from "./sweep.js";
 
 export interface CleanOptions {
   /** Take only this run and the slots that have its work, even if `undo` or its plan could still use it. */
@@ -51,10 +51,10 @@ export async function clean(repo: Repository, ledger: Ledger | undefined, option
   const current = await currentPools(repo, ledger);
   const others = new Set(folders.filter((folder) => belongsToAnother(folder, repo.commonDir)).map(dirname));
   const pools = [...new Set([...current.keys(), ...folders.map(dirname).filter((pool) => !others.has(pool))])];
-  const warn: Sweep["warn"] = (_code, text, details) => void warnings.push({ text, output: details?.output });
-  const sweep = { repo, ledger, pools, current, listedAt: Date.now(), warn };
+  const warn: CleanContext["warn"] = (_code, text, details) => void warnings.push({ text, output: details?.output });
+  const context = { repo, ledger, pools, current, listedAt: Date.now(), warn };
 
-  const candidates = await findCandidates(sweep, options);
+  const candidates = await findCandidates(context, options);
   const those = (isTaken: boolean): Leftover[] =>
     candidates.filter(({ take }) => Boolean(take) === isTaken).map(({ take: _, ...leftover }) => leftover);
   const listed = { isDone: false, taken: those(true), kept: those(false), warnings };
@@ -64,40 +64,43 @@ export async function clean(repo: Repository, ledger: Ledger | undefined, option
     const why = await candidate.take?.().catch(describeFailure);
     if (why) Object.assign(candidate, { why, take: undefined, isLate: true });
   }
-  removeEarlierPools(sweep);
+  removeEarlierPools(context);
   return { isDone: true, taken: those(true), kept: those(false), warnings };
 }
 
 /** Slots come first: their work is saved in their runs' pins. */
-async function findCandidates(sweep: Sweep, options: CleanOptions): Promise<Candidate[]> {
-  const [runs, slots] = [sweep.ledger.runs(), [...sweep.ledger.slots()].filter(([folder]) => !parentSlotOf(folder))];
+async function findCandidates(context: CleanContext, options: CleanOptions): Promise<Candidate[]> {
+  const [runs, slots] = [
+    context.ledger.runs(),
+    [...context.ledger.slots()].filter(([folder]) => !parentSlotOf(folder)),
+  ];
   const pick = (kind: "run" | "slot", names: string[]): string | undefined =>
     options[kind] === undefined ? undefined : pickName(kind, options[kind], names);
   const ids = runs.map(({ id }) => id);
-  const lost = sweep.ledger.runFolders("lost");
+  const lost = context.ledger.runFolders("lost");
   const run = pick("run", [...ids, ...lost]);
   const slot = pick(
     "slot",
-    slots.map(([folder]) => slotName(sweep, folder)),
+    slots.map(([folder]) => slotName(context, folder)),
   );
   const isAll = run === undefined && slot === undefined;
   const insistence: Insistence = isAll ? "none" : options.force ? "force" : "name";
   const ofRuns: Candidate[] = [];
   for (const record of runs.filter(({ id }) => isAll || id === run))
-    ofRuns.push(...(await runCandidates(sweep, { record, runs }, insistence)));
+    ofRuns.push(...(await runCandidates(context, { record, runs }, insistence)));
   return [
     ...slots
       .filter(
-        ([at, { tenant }]) => isAll || slotName(sweep, at) === slot || (run && tenant?.ref.startsWith(refsOf(run))),
+        ([at, { tenant }]) => isAll || slotName(context, at) === slot || (run && tenant?.ref.startsWith(refsOf(run))),
       )
-      .map(([folder, record]) => slotCandidate(sweep, folder, record, insistence)),
+      .map(([folder, record]) => slotCandidate(context, folder, record, insistence)),
     ...ofRuns,
-    ...lost.filter((id) => isAll || id === run).map((id) => lostRunCandidate(sweep, id, insistence)),
+    ...lost.filter((id) => isAll || id === run).map((id) => lostRunCandidate(context, id, insistence)),
   ];
 }
 
 /** No run reads the notes in an earlier pool, so they go with its last slot. */
-function removeEarlierPools({ ledger, pools, current }: Sweep): void {
+function removeEarlierPools({ ledger, pools, current }: CleanContext): void {
   const inUse = new Set([...ledger.slots().keys()].map(dirname));
   for (const pool of pools.filter((each) => !current.has(each) && !inUse.has(each))) {
     for (const { id } of ledger.runs()) notesOf([pool], id).forEach(remove);

@@ -13,12 +13,12 @@ import { keysIn } from "../../../base/trailers.js";
 import { lookAtBranches } from "../../../views/branch-fate.js";
 import { ignoredWorkOf } from "../../../work/worktrees/ignored-work.js";
 import { reposOf } from "../run-repositories.js";
+import type { CleanContext } from "./clean-context.js";
 import type { Hold } from "./leftover.js";
-import type { Sweep } from "./sweep.js";
 
 /** Why `clean` should keep a run that no controller drives, if it should. The strongest reason comes first. */
 export async function holdOnRun(
-  { repo, ledger }: Sweep,
+  { repo, ledger }: CleanContext,
   record: RunRecord,
   runs: RunRecord[],
 ): Promise<Hold | undefined> {

@@ -8,9 +8,9 @@ import type { RunRecord } from "../../../base/ledger/records.js";
 import { isLocked, tryLock } from "../../../base/storage/lock.js";
 import { remove } from "../../../work/worktrees/remove.js";
 import { reposOf } from "../run-repositories.js";
+import type { CleanContext } from "./clean-context.js";
 import { type Candidate, type Hold, holds, type Insistence, overrulingCommand, sizeOf } from "./leftover.js";
 import { holdOnRun } from "./retirement.js";
-import type { Sweep } from "./sweep.js";
 
 const LIVE: Hold = { why: "it is live", yieldsTo: "nothing" };
 const UNMERGED_PART = /^(.+\/\d+)-(ignored|git-\w+)$/;
@@ -19,19 +19,19 @@ const LOST: Hold = { why: "the ledger has lost it, and its pins may hold work", 
 
 /** What `clean` could remove of a run: all of it or, if it is finished but still of use, only its logs. */
 export async function runCandidates(
-  sweep: Sweep,
+  context: CleanContext,
   { record, runs }: { record: RunRecord; runs: RunRecord[] },
   insistence: Insistence,
 ): Promise<Candidate[]> {
   const { id } = record;
-  const run = sweep.ledger.of(id);
-  const hold = isLocked(run.lockPath) ? LIVE : await holdOnRun(sweep, record, runs);
-  const bytes = sizeOf([run.folder, ...notesOf(sweep.pools, id)]);
-  const pins = sweep.repo.pins.names(refsOf(id));
+  const run = context.ledger.of(id);
+  const hold = isLocked(run.lockPath) ? LIVE : await holdOnRun(context, record, runs);
+  const bytes = sizeOf([run.folder, ...notesOf(context.pools, id)]);
+  const pins = context.repo.pins.names(refsOf(id));
   const loss = hold?.why ?? "finished";
   if (!holds(hold, insistence)) {
     const why = `${loss}; ${plural(pins.length, "pin")}, logs and undo go`;
-    return [{ kind: "run", name: id, bytes, why, take: () => ifUnchanged(sweep, id, () => retire(sweep, id)) }];
+    return [{ kind: "run", name: id, bytes, why, take: () => ifUnchanged(context, id, () => retire(context, id)) }];
   }
   const kept = {
     kind: "run",
@@ -50,35 +50,41 @@ export async function runCandidates(
   const snapshots = pins
     .filter((pin) => pin.startsWith(start) && merged.has(dirname(pin.slice(start.length))))
     .filter((pin) => !withMore.has(pin) && !UNMERGED_PART.test(pin));
-  const paths = [join(run.folder, "lines"), join(run.folder, "output.log"), ...notesOf(sweep.pools, id)].filter(
+  const paths = [join(run.folder, "lines"), join(run.folder, "output.log"), ...notesOf(context.pools, id)].filter(
     existsSync,
   );
   if (snapshots.length + paths.length === 0) return [kept];
   const trim = async (): Promise<undefined> => {
-    await sweep.repo.pins.remove(snapshots);
+    await context.repo.pins.remove(snapshots);
     paths.forEach(remove);
   };
   const why =
     snapshots.length > 0 ? `logs, briefs, notes and ${plural(snapshots.length, "snapshot")}` : "logs, briefs and notes";
-  const logs = { kind: "logs", name: id, bytes: sizeOf(paths), why, take: () => ifUnchanged(sweep, id, trim) } as const;
+  const logs = {
+    kind: "logs",
+    name: id,
+    bytes: sizeOf(paths),
+    why,
+    take: () => ifUnchanged(context, id, trim),
+  } as const;
   return [logs, { ...kept, bytes: bytes - logs.bytes }];
 }
 
 /** A run that only a lost ledger knew. Nothing tells whether its work was delivered. */
-export function lostRunCandidate(sweep: Sweep, id: string, insistence: Insistence): Candidate {
-  const paths = [...notesOf(sweep.pools, id), sweep.ledger.lostFolder(id)];
+export function lostRunCandidate(context: CleanContext, id: string, insistence: Insistence): Candidate {
+  const paths = [...notesOf(context.pools, id), context.ledger.lostFolder(id)];
   const found = { kind: "run", name: id, bytes: sizeOf(paths), why: LOST.why } as const;
   if (holds(LOST, insistence)) return { ...found, command: overrulingCommand(LOST, `--run ${id}`) };
   const take = async (): Promise<string | undefined> => {
-    if (isInSlot(sweep, id)) return IN_SLOT;
-    await sweep.repo.pins.remove([refsOf(id)]);
+    if (isInSlot(context, id)) return IN_SLOT;
+    await context.repo.pins.remove([refsOf(id)]);
     paths.forEach(remove);
     return undefined;
   };
   return { ...found, take };
 }
 
-function isInSlot({ ledger }: Sweep, id: string): boolean {
+function isInSlot({ ledger }: CleanContext, id: string): boolean {
   return [...ledger.slots().values()].some(({ tenant }) => tenant?.ref.startsWith(refsOf(id)));
 }
 
@@ -88,28 +94,28 @@ export function notesOf(pools: string[], run: string): string[] {
 
 /** Does `work` under the run's lock, unless the run was used since it was listed: the user may take hours to confirm. */
 async function ifUnchanged(
-  sweep: Sweep,
+  context: CleanContext,
   id: string,
   work: () => Promise<string | undefined>,
 ): Promise<string | undefined> {
-  const run = sweep.ledger.of(id);
+  const run = context.ledger.of(id);
   const lock = tryLock(run.lockPath);
   if (!lock) return LIVE.why;
   try {
-    return (run.lastEvent()?.at ?? 0) > sweep.listedAt ? "it has been used since it was listed" : await work();
+    return (run.lastEvent()?.at ?? 0) > context.listedAt ? "it has been used since it was listed" : await work();
   } finally {
     lock.release();
   }
 }
 
 /** Deletes a run. Its ledger rows go near the end, so that an interrupted `clean` finds the rest again. */
-async function retire(sweep: Sweep, id: string): Promise<string | undefined> {
-  const { ledger, pools } = sweep;
+async function retire(context: CleanContext, id: string): Promise<string | undefined> {
+  const { ledger, pools } = context;
   const { folder } = ledger.of(id);
-  if (isInSlot(sweep, id)) return IN_SLOT;
+  if (isInSlot(context, id)) return IN_SLOT;
   const notifiers = join(folder, "notifiers");
   for (const name of existsSync(notifiers) ? readdirSync(notifiers) : []) await endLaunch(join(notifiers, name));
-  for (const [repo] of await reposOf(sweep.repo, ledger.of(id).record())) {
+  for (const [repo] of await reposOf(context.repo, ledger.of(id).record())) {
     await repo.pins.remove([refsOf(id)]);
     await deleteRefs(repo, [...(await listRefs(repo, refsOf(id))).keys()]);
   }

@@ -2,12 +2,12 @@ import { findCopies } from "../../../base/git/ignored-files.js";
 import { Secrets } from "../../../base/secrets/secrets.js";
 import type { SlotConfig } from "../../../work/worktrees/slot-config.js";
 import { chooseSandbox } from "../../compose.js";
-import type { Sweep } from "./sweep.js";
+import type { CleanContext } from "./clean-context.js";
 
 const TIMEOUT_MS = 10 * 60_000;
 
 /** Enough for a slot to save its work and run the teardown that it has on record, with no run behind it. */
-export function slotConfigFor({ repo, ledger, warn }: Sweep): SlotConfig {
+export function slotConfigFor({ repo, ledger, warn }: CleanContext): SlotConfig {
   const { passEnv = [], copy = [] } = ledger.runs()[0]?.settings ?? {};
   return {
     repo,

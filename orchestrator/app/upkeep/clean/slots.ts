@@ -9,51 +9,56 @@ import { parentSlotOf } from "../../../work/worktrees/siblings.js";
 import { Slot, slotLockPath } from "../../../work/worktrees/slot.js";
 import type { Neighbour } from "../../../work/worktrees/slot-config.js";
 import { belongsToAnother, worktreeEntries } from "./checkouts.js";
+import type { CleanContext } from "./clean-context.js";
 import { type Candidate, type Hold, holds, type Insistence, overrulingCommand, sizeOf } from "./leftover.js";
 import { slotConfigFor } from "./slot-config.js";
-import type { Sweep } from "./sweep.js";
 
 const IN_USE: Hold = { why: "it is in use", yieldsTo: "nothing" };
 const UNSAVED: Hold = { why: "it has changes that no snapshot can hold", yieldsTo: "force" };
 
 /** A slot of an earlier pool has that pool's name before its own. */
-export function slotName({ pools }: Sweep, folder: string): string {
+export function slotName({ pools }: CleanContext, folder: string): string {
   return dirname(folder) === pools[0] ? basename(folder) : join(basename(dirname(folder)), basename(folder));
 }
 
-export function slotCandidate(sweep: Sweep, folder: string, record: SlotRecord, insistence: Insistence): Candidate {
-  const name = slotName(sweep, folder);
-  if (belongsToAnother(folder, sweep.repo.commonDir)) {
-    const take = async (): Promise<undefined> => void sweep.ledger.forgetSlot(folder);
+export function slotCandidate(
+  context: CleanContext,
+  folder: string,
+  record: SlotRecord,
+  insistence: Insistence,
+): Candidate {
+  const name = slotName(context, folder);
+  if (belongsToAnother(folder, context.repo.commonDir)) {
+    const take = async (): Promise<undefined> => void context.ledger.forgetSlot(folder);
     return { kind: "slot", name, bytes: 0, why: "another repository's; only our note of it goes", take };
   }
   const found = { kind: "slot", name, bytes: sizeOf([folder, `${folder}.d`]) } as const;
-  const hold = isLocked(slotLockPath(folder)) ? IN_USE : holdOnSlot(sweep, record);
+  const hold = isLocked(slotLockPath(folder)) ? IN_USE : holdOnSlot(context, record);
   const loss = hold?.why;
   if (holds(hold, insistence)) return { ...found, why: hold.why, command: overrulingCommand(hold, name) };
-  const state = sweep.current.has(dirname(folder)) ? "idle" : "left behind by a move";
+  const state = context.current.has(dirname(folder)) ? "idle" : "left behind by a move";
   const why = loss ?? (record.tenant ? "a killed session's; its work is saved first" : state);
-  return { ...found, why, take: () => takeSlot(sweep, folder, insistence) };
+  return { ...found, why, take: () => takeSlot(context, folder, insistence) };
 }
 
-function holdOnSlot({ ledger }: Sweep, { tenant, keptFor }: SlotRecord): Hold | undefined {
+function holdOnSlot({ ledger }: CleanContext, { tenant, keptFor }: SlotRecord): Hold | undefined {
   const run = tenant && ledger.runs().find(({ id }) => tenant.ref.startsWith(refsOf(id)));
   if (run && isLocked(ledger.of(run.id).lockPath)) return { why: `${run.id} is live`, yieldsTo: "nothing" };
   if (keptFor === "claim") return { why: "a person has claimed it", yieldsTo: "force" };
   return keptFor && UNSAVED;
 }
 
-async function takeSlot(sweep: Sweep, folder: string, insistence: Insistence): Promise<string | undefined> {
-  const { ledger, current } = sweep;
-  const [repo = sweep.repo, ...beside] = current.get(dirname(folder)) ?? [];
+async function takeSlot(context: CleanContext, folder: string, insistence: Insistence): Promise<string | undefined> {
+  const { ledger, current } = context;
+  const [repo = context.repo, ...beside] = current.get(dirname(folder)) ?? [];
   // Nothing is checked out here, so no tip is needed.
   const neighbours = (): Neighbour[] =>
-    beside.map((other) => ({ slotConfig: slotConfigFor({ ...sweep, repo: other }), tip: "" }));
-  const slotConfig = { ...slotConfigFor({ ...sweep, repo }), neighbours };
+    beside.map((other) => ({ slotConfig: slotConfigFor({ ...context, repo: other }), tip: "" }));
+  const slotConfig = { ...slotConfigFor({ ...context, repo }), neighbours };
   const lock = tryLock(slotLockPath(folder));
   if (!lock) return IN_USE.why;
   const record = ledger.slots().get(folder);
-  const hold = record && holdOnSlot(sweep, record);
+  const hold = record && holdOnSlot(context, record);
   if (holds(hold, insistence)) {
     lock.release();
     return hold.why;

@@ -44,7 +44,7 @@ export async function branchInUse(
     }
   }
   if (!checkout || !existsSync(checkout)) return undefined;
-  const { gitDir } = await repo.neighbour(checkout);
+  const { gitDir } = await repo.repositoryAt(checkout);
   const [, operation] = Object.entries(MARKING_FILES).find(([file]) => existsSync(join(gitDir, file))) ?? [];
   return operation ? held(operation, checkout) : undefined;
 }

@@ -5,7 +5,7 @@ import { poolFolder } from "../../../base/state-folder.js";
 import { reposOf } from "../run-repositories.js";
 
 /** What one `clean` works with. */
-export interface Sweep {
+export interface CleanContext {
   repo: Repository;
   ledger: Ledger;
   /** The repository's pool, then every other that the ledger has a slot in. */
@@ -17,7 +17,7 @@ export interface Sweep {
   warn: Warn;
 }
 
-export async function currentPools(home: Repository, ledger: Ledger): Promise<Sweep["current"]> {
+export async function currentPools(home: Repository, ledger: Ledger): Promise<CleanContext["current"]> {
   const pools = new Map([[poolFolder(home), [home]]]);
   for (const record of ledger.runs()) {
     const all = (await reposOf(home, record)).map(([repo]) => repo);
