@@ -7,7 +7,7 @@ import { checkPlanRules, refuseTooManyLines } from "./plans/plan-rules.js";
 import { PlanFile } from "./plans/plan-schema.js";
 import { readText } from "./reading/read-text.js";
 import { parseYaml } from "./reading/read-yaml.js";
-import { type Source, validate } from "./reading/validate.js";
+import { type ParsedInput, validate } from "./reading/validate.js";
 
 /** A YAML or JSON plan of our own, or another tool's task file. */
 export async function readPlan(path: string): Promise<ReadPlan> {
@@ -37,7 +37,7 @@ export function realPlanPath(path: string): string {
 }
 
 /** A plan in our own format, and the settings at its top. */
-export function ownPlan(source: Source, path: string): Pick<ReadPlan, "plan" | "settings"> {
+export function ownPlan(source: ParsedInput, path: string): Pick<ReadPlan, "plan" | "settings"> {
   const written = (source.data as { lines?: unknown }).lines;
   refuseTooManyLines(Array.isArray(written) ? written.length : 0, source.positionOf);
   const { goal, context, interfaces, milestones, lines, ...settings } = validate(PlanFile, source);
@@ -54,7 +54,7 @@ export function ownPlan(source: Source, path: string): Pick<ReadPlan, "plan" | "
   return { plan, settings };
 }
 
-function ownSource(text: string, path: string): Source | undefined {
+function ownSource(text: string, path: string): ParsedInput | undefined {
   if (!/\blines["']?\s*:/.test(text)) return undefined;
   try {
     const source = parseYaml(text, path);

@@ -1,6 +1,6 @@
 import { isRecord } from "../common/is-record.js";
 import { UserError } from "../common/user-error.js";
-import { type Source, validate } from "../reading/validate.js";
+import { type ParsedInput, validate } from "../reading/validate.js";
 import { refuseTooManyDependencies } from "./dependencies.js";
 import { criteria, freeText, listOfRecords, name, otherFields, unknownStatuses, word } from "./records.js";
 import { groupBy, type Task, type TaskList } from "./task.js";
@@ -30,7 +30,7 @@ interface Issue extends Task {
   blockers: string[];
 }
 
-export function readBeads(source: Source, path: string): TaskList | undefined {
+export function readBeads(source: ParsedInput, path: string): TaskList | undefined {
   if (!Array.isArray(source.data) || !source.data.some((row) => isRecord(row) && "issue_type" in row)) return undefined;
   const issues = issuesOf(source.data, source.positionOf);
   const byLabel = new Map(issues.map((issue) => [issue.label, issue]));
@@ -83,9 +83,9 @@ export function readBeads(source: Source, path: string): TaskList | undefined {
   };
 }
 
-function issuesOf(rows: unknown[], positionOfRow: Source["positionOf"]): Issue[] {
+function issuesOf(rows: unknown[], positionOfRow: ParsedInput["positionOf"]): Issue[] {
   const kept = [...rows.entries()].filter(([, row]) => !isRecord(row) || (row._type ?? "issue") === "issue");
-  const positionOf: Source["positionOf"] = ([at, ...keys]) => positionOfRow([kept[Number(at)]?.[0] ?? 0, ...keys]);
+  const positionOf: ParsedInput["positionOf"] = ([at, ...keys]) => positionOfRow([kept[Number(at)]?.[0] ?? 0, ...keys]);
   return validate(Issues, { data: kept.map(([, row]) => row), positionOf }).map((row, at) => {
     const { id, title, status, issue_type, description, design, notes, acceptance_criteria, dependencies, ...rest } =
       row;

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type Source, validate } from "../reading/validate.js";
+import { type ParsedInput, validate } from "../reading/validate.js";
 import { parseMarkdown } from "./markdown.js";
 import { criteriaOf } from "./outline.js";
 import { freeText, listOfRecords, name, otherFields, unknownStatuses, word } from "./records.js";
@@ -18,7 +18,11 @@ const Issues = listOfRecords({
 });
 
 /** What `gh issue list --json number,title,body,labels,state` prints, parsed. `origin` names it in messages. */
-export function readIssues(data: unknown, origin: string, positionOf: Source["positionOf"] = () => origin): TaskList {
+export function readIssues(
+  data: unknown,
+  origin: string,
+  positionOf: ParsedInput["positionOf"] = () => origin,
+): TaskList {
   const issues = validate(Issues, { data, positionOf });
   const numbers = new Set(issues.map(({ number }) => number));
   const unknown = new Set<string>();

@@ -1,10 +1,10 @@
 import { UserError } from "../common/user-error.js";
-import type { Source } from "../reading/validate.js";
+import type { ParsedInput } from "../reading/validate.js";
 
 /** A file with one JSON object on each row, as a list. */
-export function parseJsonLines(text: string, path: string): Source {
+export function parseJsonLines(text: string, path: string): ParsedInput {
   const rows = [...text.split(/\r\n?|\n/).entries()].filter(([, row]) => row.trim());
-  const positionOf: Source["positionOf"] = ([at]) => `${path}:${(rows[Number(at)]?.[0] ?? 0) + 1}`;
+  const positionOf: ParsedInput["positionOf"] = ([at]) => `${path}:${(rows[Number(at)]?.[0] ?? 0) + 1}`;
   const data = rows.map(([, row], at): unknown => {
     try {
       return JSON.parse(row);

@@ -1,6 +1,6 @@
 import { isRecord } from "../common/is-record.js";
 import { listOf, yesOrNo } from "../reading/fields.js";
-import { type Source, validate } from "../reading/validate.js";
+import { type ParsedInput, validate } from "../reading/validate.js";
 import {
   criteria,
   freeText,
@@ -29,7 +29,7 @@ const Stories = listOfRecords({
   dependsOn: listOf(name).optional(),
 });
 
-export function readRalph(source: Source, path: string): TaskList | undefined {
+export function readRalph(source: ParsedInput, path: string): TaskList | undefined {
   if (!isRecord(source.data) || !("userStories" in source.data)) return undefined;
   const { userStories: _, branchName: __, ...head } = source.data;
   const list = partOf(source, ["userStories"]);

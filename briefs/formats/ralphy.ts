@@ -1,6 +1,6 @@
 import { isRecord } from "../common/is-record.js";
 import { yesOrNo } from "../reading/fields.js";
-import { type Source, validate } from "../reading/validate.js";
+import { type ParsedInput, validate } from "../reading/validate.js";
 import {
   criteria,
   freeText,
@@ -28,7 +28,7 @@ const Tasks = listOfRecords({
   parallel_group: rank,
 });
 
-export function readRalphy(source: Source, path: string): TaskList | undefined {
+export function readRalphy(source: ParsedInput, path: string): TaskList | undefined {
   if (!isRecord(source.data) || !source.data.tasks) return undefined;
   const { tasks: written, ...head } = source.data;
   const lists = isRecord(written) ? Object.keys(written).map((key) => ["tasks", key]) : [["tasks"]];

@@ -2,7 +2,7 @@ import { isRecord } from "../common/is-record.js";
 import { UserError } from "../common/user-error.js";
 import type { ReadPlan } from "../plans/plan-as-read.js";
 import { parseYaml } from "../reading/read-yaml.js";
-import type { Source } from "../reading/validate.js";
+import type { ParsedInput } from "../reading/validate.js";
 import { readBeads } from "./beads.js";
 import { readCauce, readCauceFolder } from "./cauce.js";
 import { readChecklist } from "./checklist.js";
@@ -62,7 +62,7 @@ function readMarkdownTasks(text: string, path: string): TaskList {
   return { ...list, warnings: [...document.warnings, ...(list.warnings ?? [])] };
 }
 
-function readGitHub({ data, positionOf }: Source, path: string): TaskList | undefined {
+function readGitHub({ data, positionOf }: ParsedInput, path: string): TaskList | undefined {
   const isIssues = Array.isArray(data) && (data.length === 0 || data.some((row) => isRecord(row) && "number" in row));
   return isIssues ? readIssues(data, path, positionOf) : undefined;
 }

@@ -3,7 +3,7 @@
 import * as z from "zod";
 import { isRecord } from "../common/is-record.js";
 import { UserError } from "../common/user-error.js";
-import type { Source } from "../reading/validate.js";
+import type { ParsedInput } from "../reading/validate.js";
 import type { Criterion, TaskList } from "./task.js";
 import { warningOf } from "./task-text.js";
 
@@ -91,7 +91,7 @@ function textOf(value: unknown): string {
   return isRecord(value) ? otherFields(value) : String(value ?? "");
 }
 
-export function partOf({ data, positionOf }: Source, keys: string[]): Source {
+export function partOf({ data, positionOf }: ParsedInput, keys: string[]): ParsedInput {
   return {
     data: keys.reduce((parent, key) => (parent as Record<string, unknown>)[key], data),
     positionOf: (path) => positionOf([...keys, ...path]),

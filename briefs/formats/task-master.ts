@@ -5,7 +5,7 @@ import { listSome } from "../common/text.js";
 import { UserError } from "../common/user-error.js";
 import { listOf } from "../reading/fields.js";
 import { readYaml } from "../reading/read-yaml.js";
-import { type Source, validate } from "../reading/validate.js";
+import { type ParsedInput, validate } from "../reading/validate.js";
 import {
   criteria,
   freeText,
@@ -34,7 +34,7 @@ const Tasks = listOfRecords({
   dependencies: listOf(name).default([]),
 });
 
-export function readTaskMaster(source: Source, path: string, asked?: string): TaskList | undefined {
+export function readTaskMaster(source: ParsedInput, path: string, asked?: string): TaskList | undefined {
   const { data } = source;
   if (!isRecord(data)) return undefined;
   const isLegacy = Array.isArray(data.tasks);

@@ -1,10 +1,10 @@
 import { findCycle } from "../common/find-cycle.js";
 import { suggest } from "../common/suggest.js";
 import { UserError } from "../common/user-error.js";
-import type { Source } from "../reading/validate.js";
+import type { ParsedInput } from "../reading/validate.js";
 import type { Plan } from "./plan.js";
 
-type PositionOf = Source["positionOf"];
+type PositionOf = ParsedInput["positionOf"];
 
 const IDS_LISTED = 10;
 const MOST_LINES = 10_000;

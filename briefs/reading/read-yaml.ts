@@ -10,7 +10,7 @@ import {
 } from "js-yaml";
 import { UserError } from "../common/user-error.js";
 import { readText } from "./read-text.js";
-import type { Source } from "./validate.js";
+import type { ParsedInput } from "./validate.js";
 import { lineAt, offsetOf } from "./yaml-position.js";
 
 // No numbers or booleans: `1.10` and `no` keep their text, and each field's schema reads its own.
@@ -34,11 +34,11 @@ const PASTED_FIXES: [sign: RegExp, fix: string][] = [
 ];
 
 /** One YAML document, in which every scalar is text. A file with nothing in it is an empty mapping. */
-export function readYaml(path: string): Source {
+export function readYaml(path: string): ParsedInput {
   return parseYaml(readText(path), path);
 }
 
-export function parseYaml(text: string, path: string): Source {
+export function parseYaml(text: string, path: string): ParsedInput {
   const positionAt = (offset: number): string => `${path}:${lineAt(text, offset)}`;
   try {
     const events = parseEvents(text, {});

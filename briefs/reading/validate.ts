@@ -5,7 +5,7 @@ import { UserError } from "../common/user-error.js";
 export type ValuePath = readonly PropertyKey[];
 
 /** Data that a user wrote, in a file or on the command line. */
-export interface Source {
+export interface ParsedInput {
   data: unknown;
   /** Where a value stands, such as `plan.yaml:12` or `--jobs`. */
   positionOf(path: ValuePath): string;
@@ -16,7 +16,7 @@ type Issue = z.core.$ZodIssue;
 const SHOWN_LENGTH = 80;
 
 /** The source's data as the schema reads it, without the keys that have no value; or the first fault. */
-export function validate<Schema extends z.ZodType>(schema: Schema, source: Source): z.output<Schema> {
+export function validate<Schema extends z.ZodType>(schema: Schema, source: ParsedInput): z.output<Schema> {
   const result = schema.safeParse(source.data);
   if (result.success) return JSON.parse(JSON.stringify(result.data));
   const issue = mostSpecific(result.error.issues);

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { UserError } from "../../../briefs/common/user-error.js";
 import { readYaml } from "../../../briefs/reading/read-yaml.js";
-import { type Source, validate } from "../../../briefs/reading/validate.js";
+import { type ParsedInput, validate } from "../../../briefs/reading/validate.js";
 import type { SettingsLayer } from "../../../briefs/settings/settings-layer.js";
 import { type CheckedLayer, SettingsFile } from "../../../briefs/settings/settings-schema.js";
 
@@ -22,7 +22,7 @@ export const PROJECT_FILE = "autobuild.yaml";
 export function mergeLayers({ root, plan, flags, env }: Layers): CheckedLayer {
   const home = env.HOME || homedir();
   const files = [join(env.XDG_CONFIG_HOME || join(home, ".config"), "autobuild/config.yaml"), join(root, PROJECT_FILE)];
-  const read = (source: Source, folder: string): CheckedLayer =>
+  const read = (source: ParsedInput, folder: string): CheckedLayer =>
     withPathsResolved(validate(SettingsFile, source), folder, home);
   return [
     ...files.filter(settingsFileExists).map((path) => read(readYaml(path), dirname(path))),

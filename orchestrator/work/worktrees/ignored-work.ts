@@ -21,7 +21,7 @@ interface IgnoredFiles extends Omit<IgnoredWork, "commit"> {
   unclear: string[];
 }
 
-interface SessionFiles {
+interface IgnoredSearch {
   tenant: PendingWork;
   /** The commit that holds the rest of the session's work. The slot's index matches it. */
   snapshot: string;
@@ -43,9 +43,9 @@ export async function ignoredWorkOf(repo: Repository, ref: string): Promise<Igno
 }
 
 /** Pins the new files that an ignore rule hides, as a commit on top of the snapshot. */
-export async function pinIgnoredWork(repo: Repository, files: WorkingTree, session: SessionFiles): Promise<void> {
-  const { tenant, snapshot } = session;
-  const { paths, unclear, tooLarge } = withinBounds(files.path, await sortByAuthor(repo, files.path, session));
+export async function pinIgnoredWork(repo: Repository, files: WorkingTree, search: IgnoredSearch): Promise<void> {
+  const { tenant, snapshot } = search;
+  const { paths, unclear, tooLarge } = withinBounds(files.path, await sortByAuthor(repo, files.path, search));
   if (paths.length + unclear.length + tooLarge.length === 0) return;
   const tree = await withScratchIndex(repo, files, (copy) => {
     copyIndex(files.index, copy.index);
@@ -55,8 +55,8 @@ export async function pinIgnoredWork(repo: Repository, files: WorkingTree, sessi
   await repo.pin(pinOf(tenant.ref), await repo.commit({ tree, parents: [snapshot], message }));
 }
 
-async function sortByAuthor(repo: Repository, root: string, session: SessionFiles): Promise<Record<Author, string[]>> {
-  const { tenant, snapshot, ignored, toolMade } = session;
+async function sortByAuthor(repo: Repository, root: string, search: IgnoredSearch): Promise<Record<Author, string[]>> {
+  const { tenant, snapshot, ignored, toolMade } = search;
   const sorted: Record<Author, string[]> = { hand: [], unclear: [], tool: [] };
   if (ignored.length + toolMade.length === 0) return sorted;
   const work = await repo.changedPaths(tenant.baseline, snapshot);

@@ -10,7 +10,7 @@ import { remove, removeIfNoFiles } from "../../../work/worktrees/remove.js";
 import { parentSlotOf } from "../../../work/worktrees/siblings.js";
 import { belongsToAnother } from "./checkouts.js";
 import { type CleanContext, currentPools } from "./clean-context.js";
-import type { Candidate, Insistence, Leftover } from "./leftover.js";
+import type { Candidate, Leftover, Override } from "./leftover.js";
 import { lostRunCandidate, notesOf, runCandidates } from "./runs.js";
 import { slotCandidate, slotName } from "./slots.js";
 
@@ -84,18 +84,18 @@ async function findCandidates(context: CleanContext, options: CleanOptions): Pro
     slots.map(([folder]) => slotName(context, folder)),
   );
   const isAll = run === undefined && slot === undefined;
-  const insistence: Insistence = isAll ? "none" : options.force ? "force" : "name";
+  const override: Override = isAll ? "none" : options.force ? "force" : "name";
   const ofRuns: Candidate[] = [];
   for (const record of runs.filter(({ id }) => isAll || id === run))
-    ofRuns.push(...(await runCandidates(context, { record, runs }, insistence)));
+    ofRuns.push(...(await runCandidates(context, { record, runs }, override)));
   return [
     ...slots
       .filter(
         ([at, { tenant }]) => isAll || slotName(context, at) === slot || (run && tenant?.ref.startsWith(refsOf(run))),
       )
-      .map(([folder, record]) => slotCandidate(context, folder, record, insistence)),
+      .map(([folder, record]) => slotCandidate(context, folder, record, override)),
     ...ofRuns,
-    ...lost.filter((id) => isAll || id === run).map((id) => lostRunCandidate(context, id, insistence)),
+    ...lost.filter((id) => isAll || id === run).map((id) => lostRunCandidate(context, id, override)),
   ];
 }
 

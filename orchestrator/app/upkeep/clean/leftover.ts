@@ -16,26 +16,28 @@ export interface Leftover {
 }
 
 /** Why something stays, and what overrules that: naming it, naming it with `force`, or nothing. */
-export interface Hold {
+export interface KeepReason {
   why: string;
   yieldsTo: "name" | "force" | "nothing";
 }
 
 /** How far the user has gone in asking for one thing. */
-export type Insistence = "none" | "name" | "force";
+export type Override = "none" | "name" | "force";
 
 export interface Candidate extends Leftover {
   /** Unset when it is kept. It looks again, under the lock, and resolves to why it stays after all, if it does. */
   take?: (() => Promise<string | undefined>) | undefined;
 }
 
-export function holds(hold: Hold | undefined, insistence: Insistence): hold is Hold {
-  if (!hold) return false;
-  return hold.yieldsTo === "nothing" || insistence === "none" || (hold.yieldsTo === "force" && insistence === "name");
+export function isStillKept(keepReason: KeepReason | undefined, override: Override): keepReason is KeepReason {
+  if (!keepReason) return false;
+  return (
+    keepReason.yieldsTo === "nothing" || override === "none" || (keepReason.yieldsTo === "force" && override === "name")
+  );
 }
 
 /** `selector` names the thing on the command line. */
-export function overrulingCommand({ yieldsTo }: Hold, selector: string): string | undefined {
+export function overrulingCommand({ yieldsTo }: KeepReason, selector: string): string | undefined {
   return yieldsTo === "nothing" ? undefined : `autobuild clean ${selector}${yieldsTo === "force" ? " --force" : ""}`;
 }
 

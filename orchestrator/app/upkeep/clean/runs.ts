@@ -9,27 +9,27 @@ import { isLocked, tryLock } from "../../../base/storage/lock.js";
 import { remove } from "../../../work/worktrees/remove.js";
 import { reposOf } from "../run-repositories.js";
 import type { CleanContext } from "./clean-context.js";
-import { type Candidate, type Hold, holds, type Insistence, overrulingCommand, sizeOf } from "./leftover.js";
-import { holdOnRun } from "./retirement.js";
+import { type Candidate, isStillKept, type KeepReason, type Override, overrulingCommand, sizeOf } from "./leftover.js";
+import { whyKeepRun } from "./why-keep-run.js";
 
-const LIVE: Hold = { why: "it is live", yieldsTo: "nothing" };
+const LIVE: KeepReason = { why: "it is live", yieldsTo: "nothing" };
 const UNMERGED_PART = /^(.+\/\d+)-(ignored|git-\w+)$/;
 const IN_SLOT = "a slot still has its work";
-const LOST: Hold = { why: "the ledger has lost it, and its pins may hold work", yieldsTo: "force" };
+const LOST: KeepReason = { why: "the ledger has lost it, and its pins may hold work", yieldsTo: "force" };
 
 /** What `clean` could remove of a run: all of it or, if it is finished but still of use, only its logs. */
 export async function runCandidates(
   context: CleanContext,
   { record, runs }: { record: RunRecord; runs: RunRecord[] },
-  insistence: Insistence,
+  override: Override,
 ): Promise<Candidate[]> {
   const { id } = record;
   const run = context.ledger.of(id);
-  const hold = isLocked(run.lockPath) ? LIVE : await holdOnRun(context, record, runs);
+  const keepReason = isLocked(run.lockPath) ? LIVE : await whyKeepRun(context, record, runs);
   const bytes = sizeOf([run.folder, ...notesOf(context.pools, id)]);
   const pins = context.repo.pins.names(refsOf(id));
-  const loss = hold?.why ?? "finished";
-  if (!holds(hold, insistence)) {
+  const loss = keepReason?.why ?? "finished";
+  if (!isStillKept(keepReason, override)) {
     const why = `${loss}; ${plural(pins.length, "pin")}, logs and undo go`;
     return [{ kind: "run", name: id, bytes, why, take: () => ifUnchanged(context, id, () => retire(context, id)) }];
   }
@@ -37,10 +37,10 @@ export async function runCandidates(
     kind: "run",
     name: id,
     bytes,
-    why: hold.why,
-    command: overrulingCommand(hold, `--run ${id}`),
+    why: keepReason.why,
+    command: overrulingCommand(keepReason, `--run ${id}`),
   } as const;
-  if (hold.yieldsTo !== "name") return [kept];
+  if (keepReason.yieldsTo !== "name") return [kept];
 
   // The tip's pin keeps every landing, which is all that `undo`, `diff` and a rerun need.
   const merged = new Set(run.lines().flatMap(({ spec, line }) => (line.state === "merged" ? spec.id : [])));
@@ -71,10 +71,10 @@ export async function runCandidates(
 }
 
 /** A run that only a lost ledger knew. Nothing tells whether its work was delivered. */
-export function lostRunCandidate(context: CleanContext, id: string, insistence: Insistence): Candidate {
+export function lostRunCandidate(context: CleanContext, id: string, override: Override): Candidate {
   const paths = [...notesOf(context.pools, id), context.ledger.lostFolder(id)];
   const found = { kind: "run", name: id, bytes: sizeOf(paths), why: LOST.why } as const;
-  if (holds(LOST, insistence)) return { ...found, command: overrulingCommand(LOST, `--run ${id}`) };
+  if (isStillKept(LOST, override)) return { ...found, command: overrulingCommand(LOST, `--run ${id}`) };
   const take = async (): Promise<string | undefined> => {
     if (isInSlot(context, id)) return IN_SLOT;
     await context.repo.pins.remove([refsOf(id)]);

@@ -10,11 +10,11 @@ import { Slot, slotLockPath } from "../../../work/worktrees/slot.js";
 import type { Neighbour } from "../../../work/worktrees/slot-config.js";
 import { belongsToAnother, worktreeEntries } from "./checkouts.js";
 import type { CleanContext } from "./clean-context.js";
-import { type Candidate, type Hold, holds, type Insistence, overrulingCommand, sizeOf } from "./leftover.js";
+import { type Candidate, isStillKept, type KeepReason, type Override, overrulingCommand, sizeOf } from "./leftover.js";
 import { slotConfigFor } from "./slot-config.js";
 
-const IN_USE: Hold = { why: "it is in use", yieldsTo: "nothing" };
-const UNSAVED: Hold = { why: "it has changes that no snapshot can hold", yieldsTo: "force" };
+const IN_USE: KeepReason = { why: "it is in use", yieldsTo: "nothing" };
+const UNSAVED: KeepReason = { why: "it has changes that no snapshot can hold", yieldsTo: "force" };
 
 /** A slot of an earlier pool has that pool's name before its own. */
 export function slotName({ pools }: CleanContext, folder: string): string {
@@ -25,7 +25,7 @@ export function slotCandidate(
   context: CleanContext,
   folder: string,
   record: SlotRecord,
-  insistence: Insistence,
+  override: Override,
 ): Candidate {
   const name = slotName(context, folder);
   if (belongsToAnother(folder, context.repo.commonDir)) {
@@ -33,22 +33,23 @@ export function slotCandidate(
     return { kind: "slot", name, bytes: 0, why: "another repository's; only our note of it goes", take };
   }
   const found = { kind: "slot", name, bytes: sizeOf([folder, `${folder}.d`]) } as const;
-  const hold = isLocked(slotLockPath(folder)) ? IN_USE : holdOnSlot(context, record);
-  const loss = hold?.why;
-  if (holds(hold, insistence)) return { ...found, why: hold.why, command: overrulingCommand(hold, name) };
+  const keepReason = isLocked(slotLockPath(folder)) ? IN_USE : whyKeepSlot(context, record);
+  const loss = keepReason?.why;
+  if (isStillKept(keepReason, override))
+    return { ...found, why: keepReason.why, command: overrulingCommand(keepReason, name) };
   const state = context.current.has(dirname(folder)) ? "idle" : "left behind by a move";
   const why = loss ?? (record.tenant ? "a killed session's; its work is saved first" : state);
-  return { ...found, why, take: () => takeSlot(context, folder, insistence) };
+  return { ...found, why, take: () => takeSlot(context, folder, override) };
 }
 
-function holdOnSlot({ ledger }: CleanContext, { tenant, keptFor }: SlotRecord): Hold | undefined {
+function whyKeepSlot({ ledger }: CleanContext, { tenant, keptFor }: SlotRecord): KeepReason | undefined {
   const run = tenant && ledger.runs().find(({ id }) => tenant.ref.startsWith(refsOf(id)));
   if (run && isLocked(ledger.of(run.id).lockPath)) return { why: `${run.id} is live`, yieldsTo: "nothing" };
   if (keptFor === "claim") return { why: "a person has claimed it", yieldsTo: "force" };
   return keptFor && UNSAVED;
 }
 
-async function takeSlot(context: CleanContext, folder: string, insistence: Insistence): Promise<string | undefined> {
+async function takeSlot(context: CleanContext, folder: string, override: Override): Promise<string | undefined> {
   const { ledger, current } = context;
   const [repo = context.repo, ...beside] = current.get(dirname(folder)) ?? [];
   // Nothing is checked out here, so no tip is needed.
@@ -58,10 +59,10 @@ async function takeSlot(context: CleanContext, folder: string, insistence: Insis
   const lock = tryLock(slotLockPath(folder));
   if (!lock) return IN_USE.why;
   const record = ledger.slots().get(folder);
-  const hold = record && holdOnSlot(context, record);
-  if (holds(hold, insistence)) {
+  const keepReason = record && whyKeepSlot(context, record);
+  if (isStillKept(keepReason, override)) {
     lock.release();
-    return hold.why;
+    return keepReason.why;
   }
   const slot = new Slot(slotConfig, folder, lock, record);
   try {
@@ -69,7 +70,7 @@ async function takeSlot(context: CleanContext, folder: string, insistence: Insis
     for (const path of [folder, slot.path])
       if (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) remove(path);
     await slot.reclaim();
-    if (slot.isKept && insistence !== "force") return UNSAVED.why;
+    if (slot.isKept && override !== "force") return UNSAVED.why;
     // The first snapshot saves what can be saved, and the next gives up the rest.
     while (slot.isKept) await slot.snapshot();
     await slot.reclaim();

@@ -11,8 +11,8 @@ import { type LoadedSettings, loadSettings } from "../../../base/settings/load.j
 import { stateFolderPath } from "../../../base/state-folder.js";
 import { ledgerFolder } from "../../../base/storage/paths.js";
 import { checkCommands } from "./commands.js";
-import { checkCompose } from "./compose.js";
 import { type Diagnosis, ok, refused, type Topic, warning } from "./diagnosis.js";
+import { checkCompose } from "./docker-compose.js";
 import { checkLedger } from "./ledger.js";
 import { checkDisks, checkGit, checkNode } from "./machine.js";
 import { checkRunners, type RunnerSettings } from "./runners.js";

@@ -14,14 +14,14 @@ import { lookAtBranches } from "../../../views/branch-fate.js";
 import { ignoredWorkOf } from "../../../work/worktrees/ignored-work.js";
 import { reposOf } from "../run-repositories.js";
 import type { CleanContext } from "./clean-context.js";
-import type { Hold } from "./leftover.js";
+import type { KeepReason } from "./leftover.js";
 
 /** Why `clean` should keep a run that no controller drives, if it should. The strongest reason comes first. */
-export async function holdOnRun(
+export async function whyKeepRun(
   { repo, ledger }: CleanContext,
   record: RunRecord,
   runs: RunRecord[],
-): Promise<Hold | undefined> {
+): Promise<KeepReason | undefined> {
   const { id, source, checkout, front } = record;
   const run = ledger.of(id);
   // All that a plain review holds is a copy of the user's own work.
