@@ -62,10 +62,14 @@ export function isActive(pause: Pause | undefined, now: number): boolean {
 /** The runner that a line's next or current session is meant for, then those that may stand in for it. */
 export function runnersFor(settings: Settings, spec: LineSpec, { state, used }: Line): string[] {
   const builders = spec.runner ?? settings.runner;
-  // A list gives one runner per attempt, and its last serves the rest.
   const session = used.build + used.repair + (state === "waiting" || state === "brief" ? 1 : 0);
-  const builder = builders[Math.min(Math.max(session, 1), builders.length) - 1] ?? "";
+  const builder = runnerForAttempt(builders, session);
   return [state === "review" ? (spec.reviewer ?? settings.reviewer ?? builder) : builder, ...settings.fallback];
+}
+
+/** A list gives one runner per attempt, and its last serves the rest. */
+export function runnerForAttempt(names: string[], attempt: number): string {
+  return names[Math.min(Math.max(attempt, 1), names.length) - 1] ?? "";
 }
 
 export function freeRunner(names: string[], { pauses }: Brakes, now: number): string | undefined {

@@ -24,16 +24,17 @@ export class UserError extends Error {
     this.fix = adviceText([fields.fix].flat());
   }
 
+  /** @internal */
   get fields(): ErrorFields {
     return this.#fields;
   }
 
-  /** The same problem, for a caller that knows a better way out. */
+  /** The same problem, for a caller that knows a better way out. @internal */
   withFix(fix: string): UserError {
     return new UserError({ ...this.#fields, fix });
   }
 
-  /** The same problem, with `selector` in each command of its fix. */
+  /** The same problem, with `selector` in each command of its fix. @internal */
   forRun(selector: string): UserError {
     return this.withFix(adviceText([this.#fields.fix].flat(), selector));
   }

@@ -35,6 +35,7 @@ import { PlanWatch } from "../features/watchers/plan-watch.js";
 import { BoardFiles } from "../views/board-files.js";
 import { Agents } from "../work/agents.js";
 import type { Executor } from "../work/executor.js";
+import type { LocalContext } from "../work/local/context.js";
 import { pooledWorktrees } from "../work/local/pooled-worktrees.js";
 import { LocalExecutor } from "../work/local-executor.js";
 import { Pool } from "../work/worktrees/pool.js";
@@ -59,6 +60,7 @@ export async function composeRun(
   ledger: Ledger,
   state: RunState,
   signal: AbortSignal,
+  executorFor: (local: LocalContext) => Executor = (local) => new LocalExecutor(local),
 ): Promise<RunContext> {
   const places = await together(
     placesOf(state.record).map(async ([name, { checkout, settings }]) => {
@@ -94,7 +96,7 @@ export async function composeRun(
       places.map((each) => each.repo),
     );
     const local = { runId: run.id, repo, pool, agents, secrets, settings: () => run.settings };
-    const [executor, worktrees] = [new LocalExecutor(local), pooledWorktrees(local)];
+    const [executor, worktrees] = [executorFor(local), pooledWorktrees(local)];
     const gates = new Gates({ run, repo, executor, lockPath }, gateQueue);
     return { run, repo, executor, worktrees, gates, health: new TipHealth({ run, repo, gates }, signal) };
   });

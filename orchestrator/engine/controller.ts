@@ -56,6 +56,10 @@ export class Controller {
     return this.stop.signal;
   }
 
+  private get now(): number {
+    return this.context.run.clock.now();
+  }
+
   get isBusy(): boolean {
     return this.context.steps.size + this.chores.size > 0;
   }
@@ -73,7 +77,7 @@ export class Controller {
       const woken = new Promise<void>((resolve) => {
         this.wake = resolve;
       });
-      const startedAt = Date.now();
+      const startedAt = this.now;
       try {
         if (this.takeTurn(staysUp) === "over") return;
       } catch (error) {
@@ -88,7 +92,7 @@ export class Controller {
   poll(watchers: Watcher[]): void {
     try {
       for (const watcher of watchers) {
-        if (watcher.isDue({ time: Date.now(), isBusy: this.isBusy }))
+        if (watcher.isDue({ time: this.now, isBusy: this.isBusy }))
           this.startChore(watcher.name, () => watcher.look(this.signal));
       }
       // Timers stand still under a closed lid, so waits are held against the clock instead.
@@ -103,7 +107,7 @@ export class Controller {
   /** Starts a chore, unless one of that name is under way. A failure stops the run. */
   private startChore(name: string, work: () => Promise<void>): void {
     if (this.chores.has(name) || this.signal.aborted) return;
-    const startedAt = Date.now();
+    const startedAt = this.now;
     const done = work()
       .catch((error: unknown) => this.fail(error, startedAt))
       .finally(() => {
@@ -114,7 +118,7 @@ export class Controller {
   }
 
   /** Stops the run. On a full disk it only pauses: whatever failed is tried again when there is room. */
-  fail(error: unknown, startedAt = Date.now()): void {
+  fail(error: unknown, startedAt = this.now): void {
     if (this.context.limits.wasDiskLowSince(startedAt)) this.isDeliveryDue = true;
     else this.stop.abort(error);
   }
@@ -197,7 +201,7 @@ export class Controller {
 
   private startStep(id: string, holdsJob: boolean, work: (signal: AbortSignal) => Promise<unknown>): void {
     if (holdsJob) this.working.add(id);
-    const startedAt = Date.now();
+    const startedAt = this.now;
     const step = (signal: AbortSignal): Promise<unknown> =>
       work(signal).catch((error: unknown) => {
         if (error !== signal.reason && (error as Error).name !== "AbortError") this.fail(error, startedAt);
@@ -210,7 +214,7 @@ export class Controller {
 
   private async doStep(id: string, { state, step, work }: Line, signal: AbortSignal): Promise<void> {
     const place = repoOf(this.context.repos, id);
-    const startedAt = Date.now();
+    const startedAt = this.now;
     try {
       if (state === "brief") await build(place, id, signal);
       // A full disk kept its work from being saved when the session ended.
@@ -235,7 +239,7 @@ export class Controller {
   private async land(): Promise<void> {
     const { run } = this.context;
     const ids = [...this.toLand];
-    const startedAt = Date.now();
+    const startedAt = this.now;
     const isLeft = (id: string): boolean => run.line(id).state === "landing";
     try {
       for (const place of this.context.repos) {

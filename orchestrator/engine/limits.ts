@@ -48,7 +48,7 @@ export class Limits {
 
   get conditions(): Conditions {
     const { brakes, settings } = this.run.record;
-    return { ...brakes, lowDisk: this.lowDisk?.folder, settings, now: Date.now(), spentUsd: this.spentUsd };
+    return { ...brakes, lowDisk: this.lowDisk?.folder, settings, now: this.run.clock.now(), spentUsd: this.spentUsd };
   }
 
   /** Changes whenever time alone has changed what may start. */
@@ -71,8 +71,8 @@ export class Limits {
   isDiskLow(): boolean {
     const folder = this.folders.find(isNearlyFull);
     if (folder === this.lowDisk?.folder) return folder !== undefined;
-    if (folder === undefined) this.diskMendedAt = Date.now();
-    this.lowDisk = folder === undefined ? undefined : { folder, since: Date.now() };
+    if (folder === undefined) this.diskMendedAt = this.run.clock.now();
+    this.lowDisk = folder === undefined ? undefined : { folder, since: this.run.clock.now() };
     const text = `The disk of ${folder} is nearly full. The run goes on when there is room; \`autobuild clean\` frees some.`;
     this.run.evenIfUnstored(
       {
@@ -102,7 +102,7 @@ export class Limits {
     if (!trouble) return undefined;
 
     const { run } = this;
-    const now = Date.now();
+    const now = this.run.clock.now();
     const { pauses } = run.record.brakes;
     const login = trouble.kind === "login" && runner.loginCommand;
     const message = login ? `${asSentence(trouble.message)} To log in: ${login}` : trouble.message;
@@ -146,7 +146,7 @@ export class Limits {
     this.streaks.delete(runner);
     const { [runner]: pause, ...pauses } = run.record.brakes.pauses;
     // A session that began before a pause may still finish during it.
-    if (!pause || isActive(pause, Date.now())) return;
+    if (!pause || isActive(pause, this.run.clock.now())) return;
     this.setBrakes({ pauses });
     for (const [id, { block }] of run.lines) if (block?.runner === runner) run.send(id, { type: "resume" });
   }
@@ -156,7 +156,7 @@ export class Limits {
     { runner, line, role, startedAt }: SessionRecord,
     { ending, error = "", isUnexplained }: SessionOutcome,
   ): Trouble | undefined {
-    if (ending !== "failed" || Date.now() - startedAt > QUICK_FAILURE_MS) return undefined;
+    if (ending !== "failed" || this.run.clock.now() - startedAt > QUICK_FAILURE_MS) return undefined;
     const words = error.replace(/(?<!status \d*)\d+|\b[\da-f-]{8,}\b|\breq_\w+/g, "#");
     const known = this.streaks.get(runner);
     const streak = known?.words === words ? known : { words, charged: new Map<string, number>() };

@@ -4,6 +4,7 @@ import PQueue from "p-queue";
 import { listSome } from "../../briefs/common/text.js";
 import { together } from "../../briefs/common/together.js";
 import type { Mask } from "../../runners/runner.js";
+import { modeOf } from "../base/delivery-modes.js";
 import { scanCheckout } from "../base/git/checkout.js";
 import { CLOCK_LAG_MS, statsOf } from "../base/git/on-disk.js";
 import type { Repository } from "../base/git/repository.js";
@@ -84,7 +85,7 @@ export class Tripwire {
     for (const { id, settings } of this.ledger.runs(this.repo.root)) {
       const run = this.ledger.of(id);
       const isActive = id === this.run.id || (run.lastEvent()?.at ?? 0) >= this.startedAt;
-      if (settings.deliver === "branch" || settings.deliver === "pr" || !isActive) continue;
+      if (modeOf(settings).hasOwnBranch || !isActive) continue;
       for (const { parent, commit } of run.landings()) {
         for (const { path } of await this.repo.changes(parent, commit)) left.delete(path);
       }

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import type { LineSpec } from "../../briefs/plans/plan.js";
-import type { SessionRecord } from "../base/ledger/records.js";
+import type { SessionSummary } from "../base/ledger/records.js";
 import type { RunLedger } from "../base/ledger/run-ledger.js";
 import { describeChange, type HistoryEntry } from "./history.js";
 import type { LineStatus } from "./line-status.js";
@@ -13,7 +13,7 @@ export interface LineReport extends LineStatus {
   /** The latest brief for a builder. */
   brief: string | null;
   history: (HistoryEntry & { at: number })[];
-  sessions: Omit<SessionRecord, "conversation" | "line">[];
+  sessions: SessionSummary[];
   /** The folder with every brief, and the log. */
   folder: string;
 }

@@ -1,5 +1,6 @@
 import { listSome } from "../../briefs/common/text.js";
 import type { Finding } from "../../briefs/roles/results.js";
+import type { Setback } from "../../briefs/roles/setbacks.js";
 import { type Block, type Line, type LineState, openFindings, type Review } from "../../machines/line.js";
 import { describeWait, type Wait } from "../../machines/scheduler.js";
 import type { RunRecord, SessionRecord, StoredLine } from "../base/ledger/records.js";
@@ -17,6 +18,8 @@ export interface LineStatus {
   /** The telling part of the output behind `reason`. */
   output: string | null;
   blockedBy: Block["kind"] | null;
+  /** What it was last sent back for, if it has failed. */
+  failedBy: Setback["kind"] | null;
   repo: string | null;
   /** In a team, the clone that holds it. */
   holder: { name: string; isMine: boolean; isStale: boolean } | null;
@@ -69,6 +72,7 @@ export function lineStatus(
     reason,
     output: (state === "failed" ? line.setbacks.at(-1)?.output : block?.output) ?? null,
     blockedBy: block?.kind ?? null,
+    failedBy: (line.state === "failed" ? line.setbacks.at(-1)?.kind : undefined) ?? null,
     repo: spec.repo ?? null,
     holder,
     attempts: line.used.build,

@@ -1,4 +1,5 @@
 import { quote } from "shell-quote";
+import { factsOf } from "../base/delivery-modes.js";
 import type { Origin } from "../base/ledger/records.js";
 import { isRed } from "./last-check.js";
 import type { LineStatus } from "./line-status.js";
@@ -45,7 +46,7 @@ export function nextCommands(
     add(`tell${isSingle ? "" : " LINE"} "…"`, "have an agent mend them");
     add("undo", "take the change back out");
   }
-  if (status.delivery.held?.files.length && status.delivery.mode === "files")
+  if (status.delivery.held?.files.length && !factsOf(status.delivery.mode).makesCommits)
     add("deliver --markers", "write conflicts into the files");
   if (spentBudget !== undefined)
     add(
@@ -64,7 +65,7 @@ export function nextCommands(
     return next;
 
   const { mode, branch, branchFate = "open" } = status.delivery;
-  if (mode === "branch" && branchFate === "open")
+  if (factsOf(mode).hasOwnBranch && !factsOf(mode).pushes && branchFate === "open")
     next.push({
       command: quote(["git", ...(checkout ? ["-C", checkout] : []), "merge", branch ?? ""]),
       why: "take it into your branch",

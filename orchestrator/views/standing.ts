@@ -1,5 +1,6 @@
 import { together } from "../../briefs/common/together.js";
 import { isSettled } from "../../machines/line.js";
+import { modeOf } from "../base/delivery-modes.js";
 import type { Repository } from "../base/git/repository.js";
 import { headRef } from "../base/ledger/delivery-state.js";
 import type { RunLedger } from "../base/ledger/run-ledger.js";
@@ -18,7 +19,7 @@ export interface Standing {
 export async function standingOf(repo: Repository, ledger: RunLedger): Promise<Standing | undefined> {
   const record = ledger.record();
   const { deliver } = record.settings;
-  if (deliver !== "branch" && deliver !== "pr") return undefined;
+  if (!modeOf(record.settings).hasOwnBranch) return undefined;
   const base = await repo.resolve(`${record.origin.name}^{commit}`);
   const head =
     (await repo.resolve(headRef(record, deliver))) ?? record.delivered[deliver]?.commit ?? record.origin.commit;

@@ -3,6 +3,7 @@ import type { DeliveryMode } from "../../briefs/settings/settings.js";
 import { hasSession, isSettled } from "../../machines/line.js";
 import { byPriority } from "../../machines/order.js";
 import { type Wait, waitingCheckpoint, waits } from "../../machines/scheduler.js";
+import { modeOf } from "../base/delivery-modes.js";
 import { branchName } from "../base/git/refs.js";
 import { boardOf } from "../base/ledger/board.js";
 import {
@@ -110,11 +111,11 @@ export function readStatus(
     delivery: {
       mode,
       destination: destinationOf(record),
-      branch: mode === "files" ? null : branchName(targetRef(record, mode)),
+      branch: modeOf(record.settings).makesCommits ? branchName(targetRef(record)) : null,
       ...(branchFate && { branchFate }),
       pullRequests: pullRequestsOf(record),
       held: heldIn(record) ?? null,
-      marked: mode === "files" ? stillMarked(record) : [],
+      marked: modeOf(record.settings).makesCommits ? [] : stillMarked(record),
       withUserEdits: lastCheckOf(record),
     },
     checkpoint: isOpen ? (waitingCheckpoint(board) ?? null) : null,
@@ -154,7 +155,7 @@ export function readStatus(
 /** A run with a branch of its own takes in only commits on that branch, so a fix to its base needs a new run. */
 function planToRestart(record: RunRecord, lines: StoredLine[]): string | undefined {
   const { source, settings, landings, front, redBaseline } = record;
-  if (!["branch", "pr"].includes(settings.deliver) || landings > 0 || settings.team || front) return undefined;
+  if (!modeOf(settings).hasOwnBranch || landings > 0 || settings.team || front) return undefined;
   const isBroken =
     redBaseline?.isMended === false ||
     lines.some(({ line }) => line.block?.code === "setup" || line.setbacks.at(-1)?.isSetup);

@@ -51,9 +51,9 @@ export class Agents {
   }
 
   /** For the session that a line is at: its own runner or, while that is paused, a fallback. */
-  runnerFor(spec: LineSpec, line: Line, brakes: Brakes): Runner {
+  runnerFor(spec: LineSpec, line: Line, brakes: Brakes, now: number): Runner {
     const names = runnersFor(this.settings, spec, line);
-    return this.find(freeRunner(names, brakes, Date.now()) ?? names[0] ?? "");
+    return this.find(freeRunner(names, brakes, now) ?? names[0] ?? "");
   }
 
   billing(runner: Runner): Promise<Billing> {

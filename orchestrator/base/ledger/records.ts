@@ -146,8 +146,7 @@ export interface StoredLine {
   line: Line;
 }
 
-export interface SessionRecord {
-  line: string;
+export interface SessionSummary {
   role: Role;
   runner: string;
   payer: Billing["payer"];
@@ -158,6 +157,10 @@ export interface SessionRecord {
   endedAt?: number;
   ending?: SessionOutcome["ending"];
   usage: Usage;
+}
+
+export interface SessionRecord extends SessionSummary {
+  line: string;
   conversation?: Conversation | undefined;
 }
 

@@ -4,6 +4,7 @@ import { isSettled, type Line, type LineEvent } from "../../../machines/line.js"
 import { advance } from "../../../machines/line-machine.js";
 import { byPriority } from "../../../machines/order.js";
 import { type Board, waitingCheckpoint } from "../../../machines/scheduler.js";
+import { type Clock, systemClock } from "../clock.js";
 import { refsOf } from "../git/refs.js";
 import { boardOf } from "./board.js";
 import type { NoticeCode, NoticeDetails } from "./notices.js";
@@ -31,6 +32,7 @@ export class RunState {
 
   constructor(
     readonly ledger: RunLedger,
+    readonly clock: Clock = systemClock,
     shared?: Shared,
   ) {
     this.shared = shared ?? {
@@ -44,7 +46,7 @@ export class RunState {
   }
 
   in(repo: string | undefined): RunState {
-    return new RunState(this.ledger.in(repo), this.shared);
+    return new RunState(this.ledger.in(repo), this.clock, this.shared);
   }
 
   /** The run as each of its repositories sees it, the home one first. */
@@ -211,7 +213,7 @@ export class RunState {
 
   /** Stores an event, and passes it on. */
   emit(undated: Undated<RunEvent>): void {
-    const event = { at: Date.now(), ...undated };
+    const event = { at: this.clock.now(), ...undated };
     this.ledger.addEvent(event);
     if (this.shared.unannounced) this.shared.unannounced.push(event);
     else this.announce(event);
@@ -225,7 +227,7 @@ export class RunState {
         this.emit(event);
       });
     } catch {
-      this.announce({ at: Date.now(), ...event });
+      this.announce({ at: this.clock.now(), ...event });
     }
   }
 
@@ -238,7 +240,7 @@ export class RunState {
   }
 
   activity(line: string, text: string): void {
-    this.announce({ at: Date.now(), type: "activity", line, text });
+    this.announce({ at: this.clock.now(), type: "activity", line, text });
   }
 
   private announce(event: RunEvent): void {

@@ -1,4 +1,3 @@
-import { setTimeout as delay } from "node:timers/promises";
 import { together } from "../../../briefs/common/together.js";
 import type { GateFailure } from "../../../briefs/roles/setbacks.js";
 import type { GatePass } from "../../../machines/line.js";
@@ -111,7 +110,7 @@ export class TipHealth {
       if (wait === undefined) return "down";
       const text = `${command} now fails on the tip, where it passed. No attempt is used; trying again in ${duration(wait)}.`;
       run.warn("red-tip", text, { output: round === 0 ? failure.output : undefined });
-      await delay(wait, undefined, { signal });
+      await run.clock.sleep(wait, signal);
     }
   }
 }

@@ -16,7 +16,7 @@ export async function judgeRepair(place: RepoContext, id: string, work: Work): P
   const { earlier } = work;
   const { report, reviews } = run.line(id);
   if (!earlier?.isAccepted) return undefined;
-  // In a team, the work from before the repair may have stayed in another clone.
+  // Where the plan is shared, the work from before the repair may have stayed in another clone.
   if (!(await repo.resolve(earlier.commit))) return undefined;
   const { paths, isAll } = await droppedPaths(place, earlier, work);
   if (paths.length === 0 || isApprovedAsItIs(run, id)) return undefined;

@@ -25,7 +25,7 @@ export async function restoreOthers(
     const { state, work } = run.line(id);
     if (id === undone || state !== "merged" || !work || !run.isHere(id)) continue;
     const shared = work.files.filter((path) => reverted.has(path));
-    // In a team, a line's snapshot may have stayed in another clone.
+    // Where the plan is shared, a line's snapshot may have stayed in another clone.
     if (shared.length === 0 || !(await repo.resolve(work.commit))) continue;
     const parent = landings.at(-1)?.commit ?? to;
     const lost: string[] = [];

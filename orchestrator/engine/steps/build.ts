@@ -37,7 +37,7 @@ async function runAttempt(place: RepoContext, id: string, signal: AbortSignal): 
     signal.throwIfAborted();
     // Stored before the agent starts, so that `salvage` finds whatever it writes.
     run.send(id, { type: "briefed", attempt });
-    const runner = agents.runnerFor(spec, run.line(id), run.record.brakes);
+    const runner = agents.runnerFor(spec, run.line(id), run.record.brakes, run.clock.now());
     const brief = buildFacts(place, id);
     run.send(id, { type: "launched" });
     const scope = await scopeOf(place, id, attempt.baseline);

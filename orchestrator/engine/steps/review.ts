@@ -28,7 +28,7 @@ const INSTRUCTIONS = [
 export async function review(place: RepoContext, id: string, work: Work, signal: AbortSignal): Promise<LineEvent> {
   const { run, repo, agents, health } = place;
   const spec = run.spec(id);
-  const runner = agents.runnerFor(spec, run.line(id), run.record.brakes);
+  const runner = agents.runnerFor(spec, run.line(id), run.record.brakes, run.clock.now());
   const check = await checkOf(place, id, work, "landing", signal);
   const isFull = rigorOf(run.settings, spec) === "full";
   const changes = await repo.changes(judgedFrom(run, work), work.commit);

@@ -45,7 +45,7 @@ export async function runSession(
     runner: runner.name,
     payer: (await agents.billing(runner)).payer,
     brief: briefName(line, role),
-    startedAt: Date.now(),
+    startedAt: run.clock.now(),
     usage: {},
   };
   let row: number | undefined;
@@ -71,7 +71,7 @@ export async function runSession(
       const allow = [...new Set([...run.settings.allow, ...builderGates(run, id)])];
       const outcome = await launch({ ...order, runner: runner.name, attempt: Math.max(attempt, 1), allow }, onEvent);
       const { ending, usage, conversation } = outcome;
-      const ended = { ...record, endedAt: Date.now(), ending, usage, conversation };
+      const ended = { ...record, endedAt: run.clock.now(), ending, usage, conversation };
       run.transaction(() => {
         run.ledger.saveSession(ended, row);
         run.emit({ type: "spent", line: id, usage });

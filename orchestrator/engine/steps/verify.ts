@@ -23,7 +23,7 @@ export async function verify(place: RepoContext, id: string, work: Work, signal:
   const isEmpty = work.files.length === 0 && !isPersonsOwn;
   if (isEmpty && report?.unchanged === undefined) {
     // The usual cause is an agent that edited the user's checkout by its absolute path.
-    const since = run.ledger.sessions(id).at(-1)?.startedAt ?? Date.now();
+    const since = run.ledger.sessions(id).at(-1)?.startedAt ?? run.clock.now();
     return { type: "faulted", setback: nothingChanged(await tripwire.editedSince(since)) };
   }
   const from = judgedFrom(run, work);
