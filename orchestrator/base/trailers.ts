@@ -41,7 +41,7 @@ export function withoutTrailers(text: string): string {
 }
 
 /** The keys of the lines whose work is in a commit's history, and was not undone or reverted since. */
-export async function keysIn(repo: Repository, commits: string[]): Promise<Set<string>> {
+export async function lineKeysIn(repo: Repository, commits: string[]): Promise<Set<string>> {
   // Not `readLog`: every run of a plan asks this as it starts.
   const log = ["log", "-z", "--topo-order", `--max-count=${MOST_COMMITS}`, "--no-show-signature", "--format=%H%n%B"];
   const { stdout } = await repo.git([...log, ...commits, "--"]);

@@ -9,8 +9,8 @@ import type { RepoContext, RunContext } from "../../engine/context.js";
 import type { Controller } from "../../engine/controller.js";
 import type { Watcher } from "../../engine/ports.js";
 import { serveRequests } from "../../engine/requests/serve-requests.js";
-import { findArrivals } from "../../features/fronts/arrivals.js";
 import { findDoneLines } from "../../features/fronts/done-lines.js";
+import { takeInOtherFronts } from "../../features/fronts/other-fronts.js";
 import { lookAtOtherRuns } from "../../features/watchers/other-runs.js";
 import { destinationOf } from "../../views/destination.js";
 import { isReviewed } from "../../work/agents.js";
@@ -36,7 +36,7 @@ export async function driveRun(context: RunContext, controller: Controller, inte
     if (intent.isResumed && run.openSpecs().length > 0) await delivery.takeIn(place);
     await place.tip.pin();
     await findDoneLines(place);
-    await findArrivals(sharing, place, signal);
+    await takeInOtherFronts(sharing, place, signal);
   }
   const hasFinishedWork = run.openSpecs().some(({ id }) => run.line(id).next !== "build");
   if (run.record.role === "review" && !hasFinishedWork) run.info("nothing-to-review", "There is nothing to review.");

@@ -20,11 +20,11 @@ import { stateFolder } from "../../base/state-folder.js";
 import { ledgerFolder } from "../../base/storage/paths.js";
 import { withFrontBranch } from "../../features/delivery/commits/choose-branch.js";
 import { Agents } from "../../work/agents.js";
-import { type Asked, allDone, missingPlan, partForFront, readAsked } from "./asked.js";
 import { openPlace } from "./open-place.js";
 import { findOwnWork } from "./own-work.js";
 import { checkMilestone, refuseMovedLines, refuseNewBase, refuseUngatedMutations } from "./refusals.js";
 import { loadRepos, withReposResolved } from "./repositories.js";
+import { allDone, missingPlan, partForFront, type RequestedWork, readRequestedWork } from "./requested-work.js";
 import { findResumable } from "./resumable.js";
 import { newRunId } from "./run-id.js";
 import type { StartOptions } from "./start-options.js";
@@ -37,23 +37,25 @@ export async function prepareRun(
   named?: RunRecord,
 ): Promise<Intent> {
   const own = options.review && (await findOwnWork(repo, options.review));
-  const asked: Asked = own
+  const requested: RequestedWork = own
     ? { source: own.source, plan: own.plan, planSettings: {} }
-    : await readAsked(repo, options, named);
+    : await readRequestedWork(repo, options, named);
   const find = (ledger: Ledger | undefined): RunRecord | undefined =>
-    options.fresh || own ? undefined : (named ?? (ledger && findResumable(ledger, repo.root, asked, options.front)));
+    options.fresh || own
+      ? undefined
+      : (named ?? (ledger && findResumable(ledger, repo.root, requested, options.front)));
   const resumed = find(ledgers.existing());
-  if (!resumed && asked.plan?.lines.length === 0) throw allDone(asked);
-  const known = resumed && asked.resume && ledgers.open().of(resumed.id).lines();
-  if (known) asked.plan = asked.resume?.(known.map(({ spec }) => spec));
+  if (!resumed && requested.plan?.lines.length === 0) throw allDone(requested);
+  const known = resumed && requested.resume && ledgers.open().of(resumed.id).lines();
+  if (known) requested.plan = requested.resume?.(known.map(({ spec }) => spec));
 
   const { kept: flags, now } = flagsFor(options, { ...(resumed ?? named)?.flags, ...own?.settings });
-  const { source } = asked;
+  const { source } = requested;
   const planName = planNameOf(source);
   // Where the plan's file has gone, these are the stored settings, whose `notify` is only a digest.
-  const { notify: _, ...withoutNotify } = asked.planSettings;
-  const planLayer = asked.plan ? asked.planSettings : withoutNotify;
-  const planSettings = asked.plan ? withNotifyDigested(asked.planSettings) : asked.planSettings;
+  const { notify: _, ...withoutNotify } = requested.planSettings;
+  const planLayer = requested.plan ? requested.planSettings : withoutNotify;
+  const planSettings = requested.plan ? withNotifyDigested(requested.planSettings) : requested.planSettings;
   const front = named ? named.front : options.front;
   const loadedRepos = await loadRepos(repo, (root, own) => {
     const loaded = loadSettings({
@@ -66,8 +68,8 @@ export async function prepareRun(
     return now.branch ? loaded : { ...loaded, settings: withFrontBranch(loaded.settings, front) };
   });
   const role = own && onlyJudges(source) ? "review" : options.role;
-  const plan = asked.plan
-    ? withReposResolved(partForFront(asked.plan, front), loadedRepos)
+  const plan = requested.plan
+    ? withReposResolved(partForFront(requested.plan, front), loadedRepos)
     : resumed
       ? undefined
       : missingPlan(planName);
@@ -82,7 +84,7 @@ export async function prepareRun(
   const all = [loadedRepos.home, ...loadedRepos.others.values()];
   await refuseKeysInCommands(
     all.map(({ loaded }) => loaded.settings),
-    asked.plan?.lines ?? [],
+    requested.plan?.lines ?? [],
   );
 
   const beginning = { naming: { source: planName, front }, plan: planName && !options.fresh ? plan : undefined };
@@ -109,7 +111,7 @@ export async function prepareRun(
   const record = { flags, yes, settings, planSettings, milestone: options.milestone, role, brakes };
   const detected = all.flatMap(({ loaded }) => [...loaded.detected.setup, ...loaded.detected.verify]);
   const { notify } = loadedRepos.home.loaded;
-  const intent = { plan, record, repos, notify, detected, warnings: asked.warnings ?? [] };
+  const intent = { plan, record, repos, notify, detected, warnings: requested.warnings ?? [] };
   if (resumed || !plan) return { ...intent, id: resumed?.id ?? "", isResumed: true };
   const ledger = ledgers.open();
   return ledger.transaction(() => {

@@ -6,12 +6,12 @@ import { ownRuns } from "../../base/ledger/own-runs.js";
 import type { RunRecord } from "../../base/ledger/records.js";
 import { isSamePlan } from "../../base/ledger/source.js";
 import { lacksGreenFiles } from "../../views/last-check.js";
-import type { Asked } from "./asked.js";
+import type { RequestedWork } from "./requested-work.js";
 
 export function findResumable(
   ledger: Ledger,
   checkout: string,
-  { plan, source }: Asked,
+  { plan, source }: RequestedWork,
   front: string | undefined,
 ): RunRecord | undefined {
   const isFinished = (record: RunRecord): boolean =>

@@ -1,6 +1,6 @@
 import { modeOf } from "../../base/delivery-modes.js";
 import { headRef } from "../../base/ledger/delivery-state.js";
-import { keysIn } from "../../base/trailers.js";
+import { lineKeysIn } from "../../base/trailers.js";
 import type { RepoContext } from "../../engine/context.js";
 
 /** The keys of the lines whose work the tip has, going by the trailers of delivered commits. */
@@ -8,7 +8,7 @@ export async function keysInTip(place: RepoContext): Promise<Set<string>> {
   const { run, repo } = place;
   // A snapshot of the checkout has the files of its commits, but is not their descendant.
   const head = modeOf(run.settings).makesCommits ? await deliveredHeadOfTip(place) : await repo.resolve("HEAD");
-  return keysIn(repo, [run.record.tip, ...(head ? [head] : [])]);
+  return lineKeysIn(repo, [run.record.tip, ...(head ? [head] : [])]);
 }
 
 /** The head of the run's branch, if it has the tip's files. Its commits, not the tip's, are what people merge. */

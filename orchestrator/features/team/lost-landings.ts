@@ -2,7 +2,7 @@
 import { together } from "../../../briefs/common/together.js";
 import { newLine } from "../../../machines/line.js";
 import type { Repository } from "../../base/git/repository.js";
-import { keysIn } from "../../base/trailers.js";
+import { lineKeysIn } from "../../base/trailers.js";
 import type { Claim } from "./claim.js";
 
 /** The claims with a landing that is not in the tip's history. */
@@ -19,7 +19,7 @@ export async function claimsWithLostLandings(repo: Repository, tip: string, clai
 /** A line whose landing is lost stays merged only if the tip still names it, as after a squash or a rebase. */
 export async function forgetLandings(repo: Repository, tip: string, lost: Claim[]): Promise<void> {
   if (lost.length === 0) return;
-  const keys = await keysIn(repo, [tip]);
+  const keys = await lineKeysIn(repo, [tip]);
   for (const claim of lost) {
     const { line, landings } = claim;
     if (line.state === "merged" && !keys.has(landings.at(-1)?.key ?? ""))

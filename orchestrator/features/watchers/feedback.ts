@@ -4,7 +4,7 @@ import type { LineSpec } from "../../../briefs/plans/plan.js";
 import { modeOf } from "../../base/delivery-modes.js";
 import { branchName } from "../../base/git/refs.js";
 import { headRef, targetRef } from "../../base/ledger/delivery-state.js";
-import { keysIn } from "../../base/trailers.js";
+import { lineKeysIn } from "../../base/trailers.js";
 import type { RepoContext } from "../../engine/context.js";
 import type { Forge, Hosts, PullRequestComment } from "../../engine/ports.js";
 
@@ -54,7 +54,7 @@ export class FeedbackReader {
       }),
     );
     // Another clone, or an earlier CI job, may have dealt with it.
-    const done = specs.length > 0 ? await keysIn(repo, [head]) : undefined;
+    const done = specs.length > 0 ? await lineKeysIn(repo, [head]) : undefined;
     return specs.filter((spec) => !done?.has(lineKey(plan.goal, spec)));
   }
 

@@ -9,7 +9,7 @@ import { headRef, isAllDelivered } from "../../../base/ledger/delivery-state.js"
 import { placesOf } from "../../../base/ledger/places.js";
 import type { RunRecord } from "../../../base/ledger/records.js";
 import { isSamePlan, onlyJudges } from "../../../base/ledger/source.js";
-import { keysIn } from "../../../base/trailers.js";
+import { lineKeysIn } from "../../../base/trailers.js";
 import { lookAtBranches } from "../../../views/branch-fate.js";
 import { ignoredWorkOf } from "../../../work/worktrees/ignored-work.js";
 import { reposOf } from "../run-repositories.js";
@@ -80,6 +80,6 @@ async function hasReachedBase(repo: Repository, place: RunRecord): Promise<boole
   const head =
     (await repo.resolve(headRef(place))) ?? (await repo.resolve(place.delivered[deliver]?.commit ?? place.tip));
   if (!base || !head) return false;
-  const [missing, present] = await together([keysIn(repo, [head, `^${base}`]), keysIn(repo, [base])]);
+  const [missing, present] = await together([lineKeysIn(repo, [head, `^${base}`]), lineKeysIn(repo, [base])]);
   return [...missing].every((key) => present.has(key));
 }

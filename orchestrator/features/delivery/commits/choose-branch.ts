@@ -11,7 +11,7 @@ import { remoteOf } from "../../../base/ledger/delivery-state.js";
 import type { Place } from "../../../base/ledger/records.js";
 import { Remote, RemoteError } from "../../../base/remote/remote.js";
 import { ledgerFolder } from "../../../base/storage/paths.js";
-import { isDeliveredCommit, keysIn } from "../../../base/trailers.js";
+import { isDeliveredCommit, lineKeysIn } from "../../../base/trailers.js";
 import { Branches } from "./branch-name.js";
 import { pastMergedBranch } from "./merged-branch.js";
 
@@ -99,7 +99,7 @@ export async function continueBranch(repo: Repository, start: Start, plan: Plan)
   for (const branch of settings.branch ? [settings.branch] : await branchesOfUnknownRuns(repo, start)) {
     const head = await headOf(repo, settings, branch);
     if (!head) continue;
-    const keys = await keysIn(repo, [head, `^${origin.baseline}`]);
+    const keys = await lineKeysIn(repo, [head, `^${origin.baseline}`]);
     const found = wanted.filter((key) => keys.has(key));
     const isOurs = found.length > 0 || settings.team !== undefined;
     if (!settings.branch && !(isOurs && (await canContinue(repo, head, origin.baseline, found)))) continue;
@@ -137,7 +137,7 @@ async function canContinue(repo: Repository, head: string, base: string, keys: s
   const { stdout } = await repo.git(["rev-list", "--first-parent", head, `^${base}`, "--"]);
   const first = stdout.trim().split("\n").at(-1);
   if (!first || !(await isDeliveredCommit(repo, first))) return false;
-  const inBase = await keysIn(repo, [base]);
+  const inBase = await lineKeysIn(repo, [base]);
   return keys.some((key) => !inBase.has(key));
 }
 

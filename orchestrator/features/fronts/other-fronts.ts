@@ -1,5 +1,5 @@
 import { modeOf } from "../../base/delivery-modes.js";
-import { keysIn } from "../../base/trailers.js";
+import { lineKeysIn } from "../../base/trailers.js";
 import type { RepoContext } from "../../engine/context.js";
 import { mergeIn } from "../../engine/landing/merge-in.js";
 import type { Sharing } from "../../engine/ports.js";
@@ -9,7 +9,7 @@ import { deliveredHeadOfTip, keysInTip } from "./keys-in-tip.js";
 const failedMerges = new WeakMap<RepoContext, string>();
 
 /** Looks for the lines of other fronts that this one's wait for. When the base has some, the tip takes the base in. */
-export async function findArrivals(sharing: Sharing, place: RepoContext, signal: AbortSignal): Promise<void> {
+export async function takeInOtherFronts(sharing: Sharing, place: RepoContext, signal: AbortSignal): Promise<void> {
   const { run, repo } = place;
   const awaited = (): string[] =>
     run
@@ -28,7 +28,7 @@ export async function findArrivals(sharing: Sharing, place: RepoContext, signal:
   if (name.startsWith(`${place.remote.name}/`))
     await place.remote.fetchIfReachable([name.slice(place.remote.name.length + 1)]);
   const base = await repo.resolve(`${name}^{commit}`);
-  const keys = base ? await keysIn(repo, [base]) : new Set<string>();
+  const keys = base ? await lineKeysIn(repo, [base]) : new Set<string>();
   if (
     base &&
     awaited().some((key) => keys.has(key)) &&

@@ -19,16 +19,20 @@ import { type Layers, mergeLayers } from "../../base/settings/layers.js";
 import type { StartOptions } from "./start-options.js";
 
 /** What a command asks to have built. */
-export interface Asked extends Partial<Pick<ReadPlan, "warnings" | "resume">> {
+export interface RequestedWork extends Partial<Pick<ReadPlan, "warnings" | "resume">> {
   source: Source;
   /** Unset when a resumed run goes on with its stored lines. */
   plan?: Plan | undefined;
   planSettings: SettingsLayer;
 }
 
-export async function readAsked(repo: Repository, options: StartOptions, named: RunRecord | undefined): Promise<Asked> {
+export async function readRequestedWork(
+  repo: Repository,
+  options: StartOptions,
+  named: RunRecord | undefined,
+): Promise<RequestedWork> {
   const { goal, plan: file } = options;
-  const issues = await issuesAsked(options, named?.source);
+  const issues = await requestedIssues(options, named?.source);
   const copiedUnder = (plan?: Layers["plan"]): Promise<NamedValue[]> => {
     const { copy } = mergeLayers({
       root: repo.root,
@@ -75,7 +79,10 @@ export async function readAsked(repo: Repository, options: StartOptions, named: 
 }
 
 /** The issues that the command names, or that the `known` source of its run does. */
-async function issuesAsked({ goal, plan, issues }: StartOptions, known?: Source): Promise<TrackerSource | undefined> {
+async function requestedIssues(
+  { goal, plan, issues }: StartOptions,
+  known?: Source,
+): Promise<TrackerSource | undefined> {
   const source = issues === undefined ? known : await (await import("./issues-plan.js")).issuesSource(issues);
   if (source?.kind !== "tracker") return undefined;
   if ((goal ?? plan) === undefined && isSamePlan(source, known ?? source)) return source;
@@ -86,7 +93,7 @@ async function issuesAsked({ goal, plan, issues }: StartOptions, known?: Source)
   });
 }
 
-export function allDone({ source, warnings = [] }: Asked): UserError {
+export function allDone({ source, warnings = [] }: RequestedWork): UserError {
   const why =
     source.kind === "tracker"
       ? `No open issue labelled "${source.query}" can be taken`
