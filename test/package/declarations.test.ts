@@ -9,7 +9,7 @@ const PARTS = `
   Activity Advice Attempt Billing Block BranchFate BuildResult Command Concern ConfirmCommands Conflict Conversation
   Cost DetectedCommands DropReason EarlierWork ErrorFields Flag Gate GateDraft GateFailure GatePass HistoryEntry
   IgnoredWork LastCheck Line LineEvent LineOrigin Milestone NameKind Need NextCommand NoPlan Notice NoticeDetails
-  OneOrMore Period Pointer Remark RepoSettingsLayer Report Review Rigor Role SessionEvent SessionOutcome SessionRecord
+  OneOrMore Period Pointer Remark RepoSettingsLayer Report Review Rigor Role SessionEnding SessionEvent SessionOutcome SessionRecord
   Setback Stall Topic TriedMutation Trouble Usage Words Work WrittenPlan
 `
   .trim()
