@@ -5,8 +5,8 @@ import { bodyLimit } from "hono/body-limit";
 import { streamSSE } from "hono/streaming";
 import { listRuns } from "../../app/internal.js";
 import { type Project, type Run, UserError } from "../../index.js";
+import { checkAccess, strictHeaders } from "./access.js";
 import { logPieces, plainJson, tablePatches } from "./feeds.js";
-import { guard, strictHeaders } from "./guard.js";
 import { carryOut } from "./orders.js";
 import type { Change, Failure } from "./protocol.js";
 import { readBoard, readSpans } from "./tables.js";
@@ -34,7 +34,7 @@ export function routes(project: Project, token: string, closing: AbortSignal): H
     });
 
   const app = new Hono<{ Bindings: HttpBindings }>();
-  app.use(strictHeaders, guard(token));
+  app.use(strictHeaders, checkAccess(token));
   app.onError((error, context) => json(context, failureOf(error), error instanceof UserError ? 400 : 500));
 
   app.get("/", (context) => context.html(shell(token)));

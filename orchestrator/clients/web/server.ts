@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { type Project, UserError } from "../../index.js";
-import { LOOPBACK } from "./guard.js";
+import { LOOPBACK } from "./access.js";
 import { routes } from "./routes.js";
 
 export interface PageServer {

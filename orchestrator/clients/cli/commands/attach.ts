@@ -5,7 +5,7 @@ import { UserError } from "../../../index.js";
 import { plain, print } from "../../terminal.js";
 import { withRun } from "../invocation.js";
 import type { Action } from "../options.js";
-import { goOn } from "./driving.js";
+import { driveAfterRequest } from "./driving.js";
 
 export const attach: Action = (flags, typed) =>
   withRun(flags, true, async (run) => {
@@ -32,7 +32,7 @@ export const attach: Action = (flags, typed) =>
     const { hasChangedFiles } = await leave();
     // Backing out of an agent's first question also exits 0, and must not hand in work that was cut off half way.
     if (exitCode === 0 && hasChangedFiles)
-      return goOn(flags, run, await run.release(line, { done: true }), "Handed in.");
+      return driveAfterRequest(flags, run, await run.release(line, { done: true }), "Handed in.");
     print(
       `${exitCode === 0 ? "No file changed" : "The agent did not end well"}, so ${line} is still yours.`,
       `To hand it in as it is: autobuild release ${line} --done`,

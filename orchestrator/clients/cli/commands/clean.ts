@@ -4,7 +4,7 @@ import { oneLine, paint, print, printJson } from "../../terminal.js";
 import { withProject } from "../invocation.js";
 import type { Action } from "../options.js";
 import { agrees, canAsk } from "../output/question.js";
-import { hanging, noticeRows } from "../output/rows.js";
+import { noticeRows, wrapIndented } from "../output/rows.js";
 
 export const clean: Action = (flags, slot) =>
   withProject(flags, async (project) => {
@@ -30,7 +30,7 @@ function listRows(cleaning: Cleaning, stream: NodeJS.WriteStream, onlyNews = fal
   const row = ({ kind, name, bytes, why, command }: Leftover): string[] => {
     const head = `  ${kind.padEnd(4)} ${oneLine(name).padEnd(width)} ${prettyBytes(bytes).padStart(8)}  `;
     const hint = command ? [paint(stream).dim(`       to take it: ${oneLine(command)}`)] : [];
-    return [head + hanging(why, head.length, stream), ...hint];
+    return [head + wrapIndented(why, head.length, stream), ...hint];
   };
   const part = (title: string, items: Leftover[]): string[] =>
     items.length > 0 ? [paint(stream).bold(title), ...items.flatMap(row)] : [];

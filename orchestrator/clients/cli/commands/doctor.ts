@@ -2,7 +2,7 @@ import { plural } from "../../../../briefs/common/text.js";
 import { type Checkup, type Diagnosis, Project } from "../../../index.js";
 import { paint, print, printJson } from "../../terminal.js";
 import type { Action } from "../options.js";
-import { hanging, sign } from "../output/rows.js";
+import { sign, wrapIndented } from "../output/rows.js";
 
 const TONES = { ok: "good", warning: "attention", fault: "bad" } as const;
 const TOPIC_WIDTH = 10;
@@ -18,8 +18,8 @@ function findingRows({ topic, level, text, fix }: Diagnosis): string[] {
   const colours = paint();
   const indent = TOPIC_WIDTH + 5;
   return [
-    `  ${sign(colours, TONES[level])} ${topic.padEnd(TOPIC_WIDTH)} ${hanging(text, indent)}`,
-    ...(fix ? [`${colours.dim("fix:".padStart(indent - 1))} ${hanging(fix, indent)}`] : []),
+    `  ${sign(colours, TONES[level])} ${topic.padEnd(TOPIC_WIDTH)} ${wrapIndented(text, indent)}`,
+    ...(fix ? [`${colours.dim("fix:".padStart(indent - 1))} ${wrapIndented(fix, indent)}`] : []),
   ];
 }
 

@@ -56,13 +56,13 @@ export const tell: Action = (flags, first = "", second) =>
     }
     // Bad settings are refused before the words are recorded.
     const resumed = told.isLive ? told : await start(project, { ...flags, run: told.id }, {});
-    return goOn(flags, resumed, await told.tell(second === undefined ? undefined : first, text), "Told.");
+    return driveAfterRequest(flags, resumed, await told.tell(second === undefined ? undefined : first, text), "Told.");
   });
 
 export const release: Action = (flags, line) =>
   withRun(flags, true, async (claimed) => {
     const result = await claimed.release(line, { done: Boolean(flags.done), force: Boolean(flags.force) });
-    if (flags.done) return goOn(flags, claimed, result, "Handed in.");
+    if (flags.done) return driveAfterRequest(flags, claimed, result, "Handed in.");
     if (flags.json) printJson(claimed.status());
     else if (flags.force) print("Released. Whoever takes the line next goes on from what was last published.");
     else print("Released. Your work is saved, and whoever takes the line next goes on from it.");
@@ -102,7 +102,12 @@ export async function drive(flags: Flags, driven: Run, printEnd = printOutcome):
   });
 }
 
-export async function goOn(flags: Flags, changed: Run, result: RequestResult, done: string): Promise<number> {
+export async function driveAfterRequest(
+  flags: Flags,
+  changed: Run,
+  result: RequestResult,
+  done: string,
+): Promise<number> {
   for (const warning of result.warnings ?? []) process.stderr.write(`${plain(warning)}\n`);
   const takenUp = takenUpRow(result, changed.id, done);
   if (!takenUp) return drive(flags, changed);

@@ -10,7 +10,7 @@ import type { Action } from "../options.js";
 import { DRIVING_OPTIONS, type Flags, settingsIn } from "../options.js";
 import { describeAgent } from "../output/opening.js";
 import { outlineRows } from "../output/outline.js";
-import { excerpt, field, hanging, sign } from "../output/rows.js";
+import { excerpt, field, sign, wrapIndented } from "../output/rows.js";
 import { askerFor, drive, isOneWord, orStdin, start } from "./driving.js";
 
 /** The options that mean something to the planning itself. */
@@ -73,7 +73,7 @@ async function goalOrFile(subject: string, folder: string): Promise<Pick<PlanOpt
 function eventRows(event: PlanEvent, stream: NodeJS.WriteStream): string[] {
   if (event.type === "session")
     return field(event.attempt > 1 ? `Attempt ${event.attempt}` : "Planner", describeAgent(event), stream);
-  if (event.type === "fault") return [`  ${sign(paint(stream), "bad")} ${hanging(event.text, 4, stream)}`];
+  if (event.type === "fault") return [`  ${sign(paint(stream), "bad")} ${wrapIndented(event.text, 4, stream)}`];
   // The plan itself is shown as an outline.
   if (event.kind === "text" && /^\s*(\{|```)/.test(event.text)) return [];
   return excerpt(oneLine(`${event.kind === "denied" ? "denied: " : ""}${firstLine(event.text)}`), 1, stream);

@@ -4,7 +4,7 @@ import type { LineState, RunStatus } from "../../../index.js";
 import { describeCost } from "../../../views/cost.js";
 import { oneLine, paint } from "../../terminal.js";
 import { deliveryRows, nextRows } from "./outcome.js";
-import { field, hanging, sign, tint, toneOf } from "./rows.js";
+import { field, sign, tint, toneOf, wrapIndented } from "./rows.js";
 
 const LONGEST_ID = 24;
 const STATE_WIDTH = 9;
@@ -26,7 +26,7 @@ export function boardRows(status: RunStatus): string[] {
   const rows = lines.map(({ id, title, state, reason, question }) => {
     const tone = toneOf(state);
     const text = oneLine(question ? `asks: ${question}` : (reason ?? title));
-    const said = tone === "bad" || tone === "attention" ? hanging(text, indent) : fit(text, indent);
+    const said = tone === "bad" || tone === "attention" ? wrapIndented(text, indent) : fit(text, indent);
     return `  ${sign(colours, tone)} ${id.padEnd(idWidth)}  ${tint(colours, tone)(state.padEnd(STATE_WIDTH))}${said}`;
   });
   return [

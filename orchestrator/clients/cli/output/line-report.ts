@@ -4,13 +4,13 @@ import type { LineReport } from "../../../index.js";
 import { describeCost } from "../../../views/cost.js";
 import { oneLine, paint, plain } from "../../terminal.js";
 import { localTime } from "./board.js";
-import { excerpt, field, hanging, sign } from "./rows.js";
+import { excerpt, field, sign, wrapIndented } from "./rows.js";
 
 export function reportRows(report: LineReport): string[] {
   const colours = paint();
   const { id, title, state, reason, attempts, repairs, spec, baseline, commit, gates, history, brief } = report;
   const steps = history.flatMap(({ at, tone, step, text, output }) => [
-    `  ${sign(colours, tone)} ${colours.dim(localTime(at).slice(11))}  ${step.padEnd(9)} ${hanging(text, 24)}`,
+    `  ${sign(colours, tone)} ${colours.dim(localTime(at).slice(11))}  ${step.padEnd(9)} ${wrapIndented(text, 24)}`,
     ...excerpt(output, Number.POSITIVE_INFINITY),
   ]);
   return [

@@ -4,7 +4,7 @@ import type { DeliveryProblem, LineStatus, RequestResult, RunStatus } from "../.
 import { assurance } from "../../../views/assurance.js";
 import { describeCost } from "../../../views/cost.js";
 import { oneLine, paint, plain, print } from "../../terminal.js";
-import { excerpt, field, hanging, sign, tint, toneOf } from "./rows.js";
+import { excerpt, field, sign, tint, toneOf, wrapIndented } from "./rows.js";
 
 const MOST_ROWS = 12;
 
@@ -60,7 +60,7 @@ export function deliveryRows({
     ...field("To resolve", marked.length > 0 && `conflict markers in ${listSome(marked)}`),
     ...(failure
       ? [
-          `  ${sign(paint(), "bad")} ${hanging(`Together with the edits that you made meanwhile, ${describeFailure(failure)}.`, 4)}`,
+          `  ${sign(paint(), "bad")} ${wrapIndented(`Together with the edits that you made meanwhile, ${describeFailure(failure)}.`, 4)}`,
         ]
       : []),
     ...excerpt(failure?.output, 10),
@@ -69,10 +69,10 @@ export function deliveryRows({
 
 export function heldRows({ reason, files, output, fix, isPartial }: DeliveryProblem): string[] {
   return [
-    `  ${sign(paint(), "attention")} ${hanging(`Held${isPartial ? "" : ", with nothing written"}: ${reason}.`, 4)}`,
+    `  ${sign(paint(), "attention")} ${wrapIndented(`Held${isPartial ? "" : ", with nothing written"}: ${reason}.`, 4)}`,
     ...files.slice(0, MOST_ROWS * 4).map(({ path, why }) => `      ${oneLine(path)}: ${oneLine(why)}`),
     ...excerpt(output, 20),
-    `    ${hanging(fix, 4)}`,
+    `    ${wrapIndented(fix, 4)}`,
   ];
 }
 
@@ -119,7 +119,7 @@ function openRows(lines: LineStatus[]): string[] {
     const text = `${name}${question ? "asks: " : state === "dropped" ? "was dropped: " : ""}${reason ?? `is in ${state}`}`;
     const spent = state === "failed" && lines.length === 1 ? "; no attempts are left" : "";
     return [
-      `  ${sign(paint(), toneOf(state))} ${hanging(text + spent, 4)}`,
+      `  ${sign(paint(), toneOf(state))} ${wrapIndented(text + spent, 4)}`,
       ...excerpt(stuck.length <= 3 ? output : null, 16),
     ];
   });

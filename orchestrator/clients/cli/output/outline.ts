@@ -1,7 +1,7 @@
 import { listSome, plural } from "../../../../briefs/common/text.js";
 import type { PlanOutline } from "../../../index.js";
 import { oneLine, paint } from "../../terminal.js";
-import { field, hanging, sign } from "./rows.js";
+import { field, sign, wrapIndented } from "./rows.js";
 
 const LONGEST_CHAIN_SHOWN = 30;
 
@@ -13,7 +13,7 @@ export function outlineRows({ lines, longestChain, warnings }: PlanOutline): str
       .filter(Boolean)
       .join("; ");
     const number = wave === lines[at - 1]?.wave ? "" : String(wave);
-    const text = hanging(`${oneLine(title)}${waits && `  (${waits})`}`, width + 9);
+    const text = wrapIndented(`${oneLine(title)}${waits && `  (${waits})`}`, width + 9);
     return `  ${number.padStart(3)}  ${id.padEnd(width)}  ${text}`;
   });
   const chain =
@@ -21,6 +21,6 @@ export function outlineRows({ lines, longestChain, warnings }: PlanOutline): str
   return [
     ...(rows.length > 0 ? ["", colours.bold("Order"), ...rows, ""] : []),
     ...field("Longest chain", chain && `${chain} (${plural(longestChain.length, "line")})`),
-    ...warnings.map((warning) => `  ${sign(colours, "attention")} ${hanging(warning, 4)}`),
+    ...warnings.map((warning) => `  ${sign(colours, "attention")} ${wrapIndented(warning, 4)}`),
   ];
 }

@@ -4,7 +4,7 @@ import { describeChange, type LineChange } from "../../../views/history.js";
 import { isInteractive, oneLine, paint } from "../../terminal.js";
 import type { LiveBoard } from "./live-board.js";
 import { openingRows } from "./opening.js";
-import { excerpt, hanging, noticeRows, sign } from "./rows.js";
+import { excerpt, noticeRows, sign, wrapIndented } from "./rows.js";
 
 const STEP_WIDTH = 8;
 const LONGEST_ID = 20;
@@ -47,7 +47,7 @@ export async function showProgress(stream: NodeJS.WriteStream, readStatus: () =>
     const head = `${label(line, entry.step)} ${took.padStart(7)}  `;
     const text = state === "failed" && change.attempt > 0 ? `${entry.text}; no attempts are left` : entry.text;
     return [
-      `  ${sign(colours, entry.tone)} ${head}${hanging(oneLine(text), head.length + 4, stream)}`,
+      `  ${sign(colours, entry.tone)} ${head}${wrapIndented(oneLine(text), head.length + 4, stream)}`,
       ...excerpt(entry.output, isFleet ? 4 : 8, stream),
     ];
   };

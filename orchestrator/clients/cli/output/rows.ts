@@ -26,7 +26,7 @@ export function toneOf(state: LineState): Tone {
 }
 
 /** On a terminal, text breaks between words, and goes on under its own start. Elsewhere, lines stay whole. */
-export function hanging(text: string, indent: number, stream: NodeJS.WriteStream = process.stdout): string {
+export function wrapIndented(text: string, indent: number, stream: NodeJS.WriteStream = process.stdout): string {
   const width = Math.max(30, (stream.columns || Number.POSITIVE_INFINITY) - indent - 1);
   const rows = plain(text).trimEnd().split("\n");
   const broken = Number.isFinite(width)
@@ -46,7 +46,9 @@ export function field(
   text: string | false | null | undefined,
   stream: NodeJS.WriteStream = process.stdout,
 ): string[] {
-  return text ? [`  ${paint(stream).dim(label.padEnd(LABEL_WIDTH))} ${hanging(text, LABEL_WIDTH + 3, stream)}`] : [];
+  return text
+    ? [`  ${paint(stream).dim(label.padEnd(LABEL_WIDTH))} ${wrapIndented(text, LABEL_WIDTH + 3, stream)}`]
+    : [];
 }
 
 /** A command's output, set off from what we say about it: at `most` rows, from the first sign of trouble. */
@@ -70,7 +72,7 @@ export function noticeRows(
   stream: NodeJS.WriteStream,
 ): string[] {
   return [
-    `  ${sign(paint(stream), level === "info" ? "plain" : "attention")} ${hanging(text, 4, stream)}`,
+    `  ${sign(paint(stream), level === "info" ? "plain" : "attention")} ${wrapIndented(text, 4, stream)}`,
     ...excerpt(output, 12, stream),
   ];
 }

@@ -22,7 +22,7 @@ export const strictHeaders: MiddlewareHandler = secureHeaders({
 });
 
 /** The token is in every URL and never in a cookie, which browsers would also send to any other local port. */
-export function guard(token: string): MiddlewareHandler<{ Bindings: HttpBindings }> {
+export function checkAccess(token: string): MiddlewareHandler<{ Bindings: HttpBindings }> {
   const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
   return async (context, next) => {
     context.header("Cache-Control", "no-store");
