@@ -73,9 +73,11 @@ export interface SessionRequest {
   onConversation?: ((conversation: Conversation) => void) | undefined;
 }
 
+/** `aborted`: a stop or a request ended it. */
+export type SessionEnding = "finished" | "failed" | "timeout" | "idle" | "aborted";
+
 export interface SessionOutcome {
-  /** `aborted`: the request's signal ended it. */
-  ending: "finished" | "failed" | "timeout" | "idle" | "aborted";
+  ending: SessionEnding;
   /** Only with `failed`. */
   trouble?: Trouble;
   /** Why it failed, in one or two lines. */

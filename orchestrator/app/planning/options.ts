@@ -1,5 +1,5 @@
 import type { SettingsLayer } from "../../../briefs/settings/settings-layer.js";
-import type { Billing, SessionEvent } from "../../../runners/runner.js";
+import type { Billing } from "../../../runners/runner.js";
 import type { ConfirmCommands } from "../../base/settings/confirm.js";
 import type { Cost } from "../../views/cost.js";
 import type { PlanOutline } from "../../views/plan-outline.js";
@@ -23,7 +23,7 @@ export interface PlanOptions {
 /** Secrets in it are masked. */
 export type PlanEvent =
   | { type: "session"; attempt: number; runner: string; billing: Billing }
-  | { type: "activity"; kind: SessionEvent["type"]; text: string }
+  | { type: "activity"; kind: "text" | "tool" | "denied" | "error"; text: string }
   /** The session gave no valid plan. */
   | { type: "fault"; text: string };
 

@@ -8,7 +8,7 @@ import type { DeliveryMode, Settings } from "../../../briefs/settings/settings.j
 import type { SettingsLayer } from "../../../briefs/settings/settings-layer.js";
 import type { Brakes } from "../../../machines/brakes.js";
 import type { Line, LineEvent, LineState } from "../../../machines/line.js";
-import type { Billing, Conversation, SessionOutcome, Usage } from "../../../runners/runner.js";
+import type { Billing, Conversation, SessionEnding, Usage } from "../../../runners/runner.js";
 import type { Change } from "../git/repository.js";
 import type { Notice } from "./notices.js";
 import type { Source } from "./source.js";
@@ -155,7 +155,7 @@ export interface SessionSummary {
   startedAt: number;
   /** Unset while it runs, or if its controller was killed. */
   endedAt?: number;
-  ending?: SessionOutcome["ending"];
+  ending?: SessionEnding;
   usage: Usage;
 }
 
