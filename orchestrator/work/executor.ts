@@ -48,9 +48,9 @@ export interface SessionJob {
  * Resolves once all of the agent's processes have ended. A reviewer's or a planner's `result` is not masked, since its
  * patches must apply and its paths must match; nor is the `conversation`.
  */
-export type LaunchAgent = (order: AgentOrder, onEvent: (event: AgentEvent) => void) => Promise<SessionOutcome>;
+export type LaunchAgent = (request: AgentRequest, onEvent: (event: AgentEvent) => void) => Promise<SessionOutcome>;
 
-export interface AgentOrder {
+export interface AgentRequest {
   runner: string;
   mode: Mode;
   line: string;

@@ -37,9 +37,9 @@ export class LocalExecutor implements Executor {
   ): Promise<SessionResult<Value>> {
     const { head, saveTo, resume } = job;
     return inPreparedSlot(this.context.pool, job, signal, async (slot): Promise<SessionResult<Value>> => {
-      const value = await attend((order, onEvent) => {
+      const value = await attend((request, onEvent) => {
         if (saveTo) slot.expectWork({ ref: saveTo, baseline: head });
-        return launchAgent(this.context, slot, { ...order, resume, signal, onEvent });
+        return launchAgent(this.context, slot, { ...request, resume, signal, onEvent });
       });
       if (!saveTo) return { kind: "ended", value, saved: { inOtherRepos: [] } };
       const { commit, unsaved } = (await slot.snapshot()) ?? {};

@@ -5,7 +5,7 @@ import { UserError } from "../../../briefs/common/user-error.js";
 import { runnersFor } from "../../../machines/brakes.js";
 import { endLaunch, prepareLaunch } from "../../../runners/process/launch.js";
 import { lastChange } from "../../../runners/session/last-change.js";
-import { briefName } from "../../engine/steps/kept-briefs.js";
+import { briefName } from "../../engine/steps/saved-briefs.js";
 import { Agents } from "../../work/agents.js";
 import { ask, type Control } from "./take-control.js";
 

@@ -5,7 +5,7 @@ import { maskData, replacer } from "../../base/secrets/mask.js";
 import type { Secrets } from "../../base/secrets/secrets.js";
 import { maskingWarnings } from "../../base/secrets/words.js";
 import type { Agents } from "../../work/agents.js";
-import type { AgentEvent, AgentOrder, Executor } from "../../work/executor.js";
+import type { AgentEvent, AgentRequest, Executor } from "../../work/executor.js";
 import type { Assignment } from "./assignment.js";
 import type { PlanEvent } from "./options.js";
 
@@ -34,12 +34,12 @@ export class Planner {
     const { reserved, jobs } = settings;
     const facts = { goal, given: given?.plan, gates: settings.verify.map(({ run }) => run), reserved, jobs, lastTry };
     const brief = { role: "plan", facts } as const;
-    const order: AgentOrder = { runner, mode: "reviewer", line: "plan", attempt, brief, allow: [] };
+    const request: AgentRequest = { runner, mode: "reviewer", line: "plan", attempt, brief, allow: [] };
     const showOutput = (event: AgentEvent): void => {
       if (event.type === "output") onEvent({ type: "activity", kind: event.kind, text: event.text });
     };
     const job = { head: baseline, tree: baseline, setup: "none", resume: this.conversation } as const;
-    const ended = await executor.session(job, signal, (launch) => launch(order, showOutput));
+    const ended = await executor.session(job, signal, (launch) => launch(request, showOutput));
     if (ended.kind !== "ended") throw new Error("Setup ran for a planner.");
     this.conversation = ended.value.conversation;
     return { ...ended.value, result: await this.scrubPlan(ended.value.result) };

@@ -2,7 +2,7 @@ import type { Flag } from "../../../machines/line.js";
 import { editTree } from "../../base/git/edit-tree.js";
 import { isProse, isTestCase, isTestFile } from "../../base/git/file-kinds.js";
 import type { RepoContext } from "../context.js";
-import type { Check } from "../gates/gates.js";
+import type { GateCheck } from "../gates/gates.js";
 
 /** Each test file costs a run of the gates. Past this many, they are tried as one. */
 const MOST_TRIED_ALONE = 4;
@@ -11,7 +11,7 @@ const MOST_TRIED_ALONE = 4;
 export async function findAlwaysGreenTests(
   { repo, gates }: RepoContext,
   baseline: string,
-  check: Check,
+  check: GateCheck,
 ): Promise<Flag[]> {
   const changes = await repo.changes(baseline, check.commit);
   const tests = changes.filter(({ path, after }) => after && isTestFile(path));

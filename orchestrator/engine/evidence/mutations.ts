@@ -5,7 +5,7 @@ import { applyPatch } from "../../base/git/edit-tree.js";
 import { fileEdits } from "../../base/git/file-edits.js";
 import { isCheckConfig, isProgramOf, isTestFile } from "../../base/git/file-kinds.js";
 import type { RepoContext } from "../context.js";
-import type { Check } from "../gates/gates.js";
+import type { GateCheck } from "../gates/gates.js";
 import { readManifest } from "./manifests.js";
 
 type Proposed = ReviewResult["mutations"][number];
@@ -53,7 +53,7 @@ export function chooseMutations(
  */
 export async function tryMutation(
   place: RepoContext,
-  check: Check,
+  check: GateCheck,
   { description, patch }: Proposed,
 ): Promise<TriedMutation | Garbled> {
   const { repo, gates } = place;

@@ -7,8 +7,8 @@ import type { RunState } from "../../base/ledger/run-state.js";
 import { whilePinned } from "../../base/ledger/while-pinned.js";
 import type { Executor } from "../../work/executor.js";
 import { neededGates, type StandingGate, standingGates } from "../../work/select-gates.js";
-import type { Check, Gates } from "./gates.js";
-import type { Judgement, TipHealth } from "./tip-health.js";
+import type { GateCheck, Gates } from "./gates.js";
+import type { GateBlame, TipHealth } from "./tip-health.js";
 
 /** One repository's gates. */
 export interface GateSet {
@@ -34,13 +34,14 @@ export interface TreeCheck {
   signal: AbortSignal;
 }
 
-export interface TreeFailure extends GateFailure {
+export interface AttributedFailure extends GateFailure {
   /** To put after the command. Empty for the plan's gates and the entering lines' own. */
   whose: string;
 }
 
 export type TreeVerdict =
-  { passes: GatePass[]; failure?: undefined } | { failure: TreeFailure; wasRedBefore: boolean; isOutage: boolean };
+  | { passes: GatePass[]; failure?: undefined }
+  | { failure: AttributedFailure; wasRedBefore: boolean; isOutage: boolean };
 
 /** The gates that are red on a repository's tip, with the state of the run in which each was last seen so. */
 const redOnTip = new WeakMap<Gates, Map<string, string>>();
@@ -80,24 +81,20 @@ async function checkIn(
   const isOwn = place === changed;
   const where = isOwn ? { commit } : { commit: place.run.record.tip, beside: { [changed.repo.root]: commit } };
   for (let needed = neededGates(gates, files, "landing"); ; ) {
-    const judgement = await judge(
-      place,
-      { ...where, gates: needed, stage: "landing", lines: entering, signal },
-      blames,
-    );
-    if ("passes" in judgement) return judgement;
-    const isOutage = "outage" in judgement;
-    const failure = isOutage ? judgement.outage : judgement.failure;
+    const blame = await judge(place, { ...where, gates: needed, stage: "landing", lines: entering, signal }, blames);
+    if ("passes" in blame) return blame;
+    const isOutage = "outage" in blame;
+    const failure = isOutage ? blame.outage : blame.failure;
     const sources = gates.filter((gate) => gate.run === failure.command);
     const line = sources.every(({ of }) => of) ? sources[0]?.of : undefined;
     const whose = describeOwner(line, isOwn ? undefined : basename(place.repo.root));
     if (isOutage || !whose || !(await isRedOnTip(place, needed, failure, whose, signal)))
-      return { failure: { ...failure, whose }, wasRedBefore: !isOutage && judgement.wasRedBefore, isOutage };
+      return { failure: { ...failure, whose }, wasRedBefore: !isOutage && blame.wasRedBefore, isOutage };
     needed = failure.isSetup ? [] : needed.filter((gate) => gate.run !== failure.command);
   }
 }
 
-async function judge({ health, gates }: GateSet, check: Check, blames = false): Promise<Judgement> {
+async function judge({ health, gates }: GateSet, check: GateCheck, blames = false): Promise<GateBlame> {
   if (blames) return health.judge(check);
   const checked = await gates.check(check);
   return checked.failure ? { failure: checked.failure, wasRedBefore: false } : checked;

@@ -4,7 +4,7 @@ import type { GateFailure } from "../../../briefs/roles/setbacks.js";
 import { greensNeeded } from "../../../machines/greens-needed.js";
 import type { RunState } from "../../base/ledger/run-state.js";
 import type { Executor, GateEvent } from "../../work/executor.js";
-import type { Check } from "./gates.js";
+import type { GateCheck } from "./gates.js";
 
 /** What a run has learnt about its gates. */
 export class GateTraits {
@@ -36,7 +36,7 @@ export class GateRounds {
     private readonly run: RunState,
     private readonly traits: GateTraits,
     private readonly executor: Executor,
-    private readonly check: Check,
+    private readonly check: GateCheck,
     private readonly key: string,
   ) {
     this.commands = check.gates.map((gate) => gate.run);

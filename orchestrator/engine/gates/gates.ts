@@ -12,7 +12,7 @@ import { GateRounds, GateTraits } from "./gate-rounds.js";
 /** A landing goes before a line's own check: it is what every dependent waits for. */
 const PRIORITY = { verify: 0, landing: 1, baseline: 2 };
 
-export interface Check {
+export interface GateCheck {
   commit: string;
   gates: Gate[];
   stage: keyof typeof PRIORITY;
@@ -25,7 +25,7 @@ export interface Check {
   signal: AbortSignal;
 }
 
-export type Checked = { passes: GatePass[]; failure?: undefined } | { failure: GateFailure };
+export type GateCheckResult = { passes: GatePass[]; failure?: undefined } | { failure: GateFailure };
 
 export function resourceLocks(place: { lockPath(name: string): string }, names: string[]): string[] {
   return names.map((name) => place.lockPath(`uses-${name}`));
@@ -41,7 +41,7 @@ export class Gates {
     private readonly queue: PQueue,
   ) {}
 
-  async check(check: Check): Promise<Checked> {
+  async check(check: GateCheck): Promise<GateCheckResult> {
     const { run, repo, executor } = this.place;
     if (check.gates.length === 0) return { passes: [] };
     const tree = await repo.treeOf(check.commit);
@@ -64,7 +64,11 @@ export class Gates {
   }
 
   /** Runs `work` as one of the `gateJobs`. */
-  inTurn<Result>(work: () => Promise<Result>, signal: AbortSignal, stage: Check["stage"] = "landing"): Promise<Result> {
+  inTurn<Result>(
+    work: () => Promise<Result>,
+    signal: AbortSignal,
+    stage: GateCheck["stage"] = "landing",
+  ): Promise<Result> {
     // The queue's own abort would give the turn away while the command is still being ended.
     const waiting = new AbortController();
     const leave = (): void => waiting.abort(signal.reason);

@@ -5,11 +5,11 @@ import { duration } from "../../base/format.js";
 import type { Repository } from "../../base/git/repository.js";
 import type { RunState } from "../../base/ledger/run-state.js";
 import { neededGates } from "../../work/select-gates.js";
-import type { Check, Gates } from "./gates.js";
+import type { GateCheck, Gates } from "./gates.js";
 
 const OUTAGE_WAITS_MS = [2_000, 8_000, 30_000, 120_000, 480_000];
 
-export type Judgement =
+export type GateBlame =
   | { passes: GatePass[] }
   /** The change is to blame. */
   | { failure: GateFailure; wasRedBefore: boolean }
@@ -59,7 +59,7 @@ export class TipHealth {
     if (redBaseline?.isMended === false) run.update({ redBaseline: { ...redBaseline, isMended: true } });
   }
 
-  async judge(check: Check): Promise<Judgement> {
+  async judge(check: GateCheck): Promise<GateBlame> {
     const { run, gates } = this.place;
     for (let round = 0; ; round++) {
       const checked = await gates.check(check);

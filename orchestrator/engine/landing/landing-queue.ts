@@ -3,7 +3,7 @@ import type { Block, Work } from "../../../machines/line.js";
 import type { Landing } from "../../base/ledger/records.js";
 import { outageBlock } from "../blocks.js";
 import type { RepoContext, RunContext } from "../context.js";
-import { checkTree, type TreeFailure } from "../gates/check-tree.js";
+import { type AttributedFailure, checkTree } from "../gates/check-tree.js";
 import { putOnTip } from "./combine.js";
 import { judgeRepair } from "./dropped-change.js";
 import { landingOf } from "./landing-of.js";
@@ -79,7 +79,7 @@ async function land(context: RunContext, place: RepoContext, entrants: Entrant[]
   } else await landHalves();
 }
 
-function redLanding(failure: TreeFailure, facts: Parameters<typeof gateFailed>[1]): Setback {
+function redLanding(failure: AttributedFailure, facts: Parameters<typeof gateFailed>[1]): Setback {
   const setback = gateFailed(failure, facts);
   if (!failure.whose) return setback;
   const advice =

@@ -6,7 +6,7 @@ import type { RequestResult } from "../../base/ledger/records.js";
 import type { RepoContext } from "../context.js";
 import { buildFacts, describeWork, prepareAttempt } from "../steps/attempt.js";
 import { salvage } from "../steps/build.js";
-import { briefName, keepBrief } from "../steps/kept-briefs.js";
+import { briefName, saveBrief } from "../steps/saved-briefs.js";
 import { refusal } from "./refusal.js";
 
 /** Gives a person the line's worktree and brief. Nothing else uses that worktree until they release it. */
@@ -27,7 +27,7 @@ export async function claim(place: RepoContext, id: string, signal: AbortSignal)
       run.send(id, { type: "claim", attempt: { ...attempt, worktree: path, variables } });
     });
     const brief = await worktree.brief(id, buildFacts(place, id));
-    return { worktree: path, brief: keepBrief(run, id, briefName(run.line(id), "build"), brief) };
+    return { worktree: path, brief: saveBrief(run, id, briefName(run.line(id), "build"), brief) };
   });
   if (result.kind === "taken") return result.value;
   throw new UserError({

@@ -40,8 +40,8 @@ export async function review(place: RepoContext, id: string, work: Work, signal:
   };
   if (required.ownMutations || required.mutations.length > 0) {
     // Red proves something about a mutation only where the same gates are green without it.
-    const judgement = await health.judge(check);
-    if (!("passes" in judgement)) return redEvent(judgement);
+    const blame = await health.judge(check);
+    if (!("passes" in blame)) return redEvent(blame);
   }
 
   const outcome = await askReviewer(place, id, work, runner, required, signal);

@@ -6,13 +6,13 @@ import { LineLog } from "../../base/ledger/line-log.js";
 import type { SessionRecord } from "../../base/ledger/records.js";
 import type { RunState } from "../../base/ledger/run-state.js";
 import { withLocks } from "../../base/storage/lock.js";
-import type { AgentEvent, AgentOrder, LaunchAgent } from "../../work/executor.js";
+import type { AgentEvent, AgentRequest, LaunchAgent } from "../../work/executor.js";
 import { builderGates } from "../../work/select-gates.js";
 import type { RepoContext } from "../context.js";
 import { resourceLocks } from "../gates/gates.js";
-import { briefName, keepBrief } from "./kept-briefs.js";
+import { briefName, saveBrief } from "./saved-briefs.js";
 
-interface Session extends Pick<AgentOrder, "line" | "mode" | "brief" | "scope"> {
+interface Session extends Pick<AgentRequest, "line" | "mode" | "brief" | "scope"> {
   runner: Runner;
   signal: AbortSignal;
 }
@@ -30,13 +30,13 @@ export function taskOf(run: RunState, id: string): Task {
 export async function runSession(
   place: RepoContext,
   launch: LaunchAgent,
-  { runner, signal, ...order }: Session,
+  { runner, signal, ...request }: Session,
 ): Promise<SessionEnd> {
   const { run, agents, tripwire, limits } = place;
   const {
     line: id,
     brief: { role },
-  } = order;
+  } = request;
   const line = run.line(id);
   const attempt = line.used[line.role];
   const record: SessionRecord = {
@@ -53,7 +53,7 @@ export async function runSession(
 
   const onEvent = (event: AgentEvent): void => {
     if (event.type === "started") {
-      keepBrief(run, id, record.brief, event.brief);
+      saveBrief(run, id, record.brief, event.brief);
       row = run.ledger.saveSession(record);
       log = new LineLog(run.ledger.linePath(id, "log"), `${role} ${attempt}, ${runner.name}`);
     } else if (event.type === "conversation") {
@@ -69,7 +69,7 @@ export async function runSession(
     await tripwire.check();
     try {
       const allow = [...new Set([...run.settings.allow, ...builderGates(run, id)])];
-      const outcome = await launch({ ...order, runner: runner.name, attempt: Math.max(attempt, 1), allow }, onEvent);
+      const outcome = await launch({ ...request, runner: runner.name, attempt: Math.max(attempt, 1), allow }, onEvent);
       const { ending, usage, conversation } = outcome;
       const ended = { ...record, endedAt: run.clock.now(), ending, usage, conversation };
       run.transaction(() => {

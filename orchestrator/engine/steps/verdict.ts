@@ -4,7 +4,7 @@ import type { Review, TriedMutation } from "../../../machines/line.js";
 import type { SessionOutcome } from "../../../runners/runner.js";
 import type { RepoContext } from "../context.js";
 import { chooseMutations, type Garbled, isSameText, tryMutation } from "../evidence/mutations.js";
-import type { Check } from "../gates/gates.js";
+import type { GateCheck } from "../gates/gates.js";
 
 const MOST_FINDINGS = 30;
 const LONGEST_TEXT = 2_000;
@@ -23,7 +23,7 @@ export async function checkVerdict(
   place: RepoContext,
   outcome: SessionOutcome,
   required: RequiredEvidence,
-  check: Check,
+  check: GateCheck,
 ): Promise<Omit<Review, "commit" | "by"> | Garbled> {
   const result = resultOf(outcome);
   if ("garbled" in result) return result;

@@ -11,8 +11,8 @@ import { findAlwaysGreenTests } from "../evidence/always-green-tests.js";
 import { concernsOf } from "../evidence/concerns.js";
 import { inspect } from "../evidence/inspect.js";
 import { checkScope, scopeOf } from "../evidence/scope.js";
-import type { Check } from "../gates/gates.js";
-import type { Judgement } from "../gates/tip-health.js";
+import type { GateCheck } from "../gates/gates.js";
+import type { GateBlame } from "../gates/tip-health.js";
 
 export async function verify(place: RepoContext, id: string, work: Work, signal: AbortSignal): Promise<LineEvent> {
   const { run, health, tripwire } = place;
@@ -40,8 +40,8 @@ export async function verify(place: RepoContext, id: string, work: Work, signal:
 
   // Nothing of a person's own lands, so the gates that wait for a landing run now.
   const check = await checkOf(place, id, work, isPersonsOwn ? "landing" : "verify", signal);
-  const judgement = await health.judge(check);
-  if (!("passes" in judgement)) return redEvent(judgement);
+  const blame = await health.judge(check);
+  if (!("passes" in blame)) return redEvent(blame);
   const flags = [
     ...ignoredFlags(work),
     ...inspection.flags,
@@ -49,7 +49,7 @@ export async function verify(place: RepoContext, id: string, work: Work, signal:
   ];
   const judge = rigor !== "express" ? "reviewer" : isEmpty ? "person" : "nobody";
   const concerns = concernsOf(work, { scope, inspection, isReviewed: judge === "reviewer", allowed });
-  return { type: "verified", gates: judgement.passes, flags, concerns, judge };
+  return { type: "verified", gates: blame.passes, flags, concerns, judge };
 }
 
 /** What a change is measured against. Under `autobuild review`, that takes in the person's own work. */
@@ -65,13 +65,13 @@ export async function checkOf(
   work: Work,
   upTo: "verify" | "landing",
   signal: AbortSignal,
-): Promise<Check> {
+): Promise<GateCheck> {
   const files = await repo.changedPaths(judgedFrom(run, work), work.commit);
   const gates = neededGates(gatesOf(run.settings, [run.spec(id)]), files, upTo);
   return { commit: work.commit, gates, stage: "verify", lines: [id], signal };
 }
 
-export function redEvent(judgement: Exclude<Judgement, { passes: unknown }>): LineEvent {
-  if ("outage" in judgement) return { type: "block", block: outageBlock(judgement.outage) };
-  return { type: "faulted", setback: gateFailed(judgement.failure, { ...judgement, isMerged: false }) };
+export function redEvent(blame: Exclude<GateBlame, { passes: unknown }>): LineEvent {
+  if ("outage" in blame) return { type: "block", block: outageBlock(blame.outage) };
+  return { type: "faulted", setback: gateFailed(blame.failure, { ...blame, isMerged: false }) };
 }

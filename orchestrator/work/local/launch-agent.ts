@@ -2,13 +2,13 @@ import { dirname } from "node:path";
 import type { Conversation, SessionOutcome } from "../../../runners/runner.js";
 import { delegationVariables } from "../../base/delegation.js";
 import { maskingRelay } from "../../base/secrets/relay.js";
-import type { AgentEvent, AgentOrder } from "../executor.js";
+import type { AgentEvent, AgentRequest } from "../executor.js";
 import type { Slot } from "../worktrees/slot.js";
 import type { LocalContext } from "./context.js";
 import { renderBrief } from "./render-brief.js";
 import { sessionFiles, tidySessionFiles } from "./session-files.js";
 
-interface AgentLaunch extends AgentOrder {
+interface AgentLaunch extends AgentRequest {
   resume: Conversation | undefined;
   signal: AbortSignal;
   onEvent(event: AgentEvent): void;

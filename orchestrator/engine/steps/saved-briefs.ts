@@ -8,8 +8,8 @@ export function briefName({ step }: Line, role: Role): string {
   return `${step}-${role}.md`;
 }
 
-/** Keeps a masked brief in the line's folder, and returns its path. */
-export function keepBrief(run: RunState, id: string, name: string, brief: string): string {
+/** Saves a masked brief in the line's folder, and returns its path. */
+export function saveBrief(run: RunState, id: string, name: string, brief: string): string {
   const path = run.ledger.linePath(id, name);
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, brief);
