@@ -22,16 +22,14 @@ export async function readBoard(run: Run): Promise<Board> {
       sections: sectionsOf(report),
       recent: run.recentLog(RECENT_ENTRIES).reverse(),
     },
-    rows: lines.map(
-      ({ id, title, state, reason, blockedBy, question, output, attempts, commit, files, findings, cost: spent }) => ({
-        ...{ id, title, state, reason, blockedBy, question, output, attempts, commit },
-        rejection: state === "failed" ? findings.filter(({ text }) => output?.includes(text)) : [],
-        after: specs.get(id)?.after ?? [],
-        milestone: specs.get(id)?.milestone ?? null,
-        files: files.length,
-        usd: spent.usd,
-      }),
-    ),
+    rows: lines.map(({ id, title, state, reason, blockedBy, question, output, attempts, commit, ...line }) => ({
+      ...{ id, title, state, reason, blockedBy, question, output, attempts, commit },
+      rejection: line.failedBy === "review" ? line.findings : [],
+      after: specs.get(id)?.after ?? [],
+      milestone: specs.get(id)?.milestone ?? null,
+      files: line.files.length,
+      usd: line.cost.usd,
+    })),
   };
 }
 
