@@ -1,7 +1,5 @@
 // The library, as docs/library.md describes it. What only our own clients need is in app/internal.ts.
 
-import type { DeliveryProblem, RequestResult } from "./base/ledger/records.js";
-
 export type { ErrorCode } from "../briefs/common/error-codes.js";
 export { UserError } from "../briefs/common/user-error.js";
 export type { Decision, LineSpec, Plan } from "../briefs/plans/plan.js";
@@ -37,8 +35,3 @@ export type { RunReport } from "./views/report.js";
 export { describeEvent, type LogEntry } from "./views/run-log.js";
 export type { RunStatus } from "./views/status.js";
 export type { Span, Timeline } from "./views/timeline.js";
-
-/** @deprecated Use `RequestResult`. */
-export type Granted = RequestResult;
-/** @deprecated Use `DeliveryProblem`. */
-export type Held = DeliveryProblem;

@@ -1,13 +1,5 @@
 // Compiled, never run: in a strict project that has the package and nothing of its development dependencies.
-import {
-  defineRunner,
-  type Granted,
-  type Held,
-  type LogTail,
-  Project,
-  type RunStatus,
-  UserError,
-} from "autobuild-fleet";
+import { defineRunner, type LogTail, Project, type RequestResult, type RunStatus, UserError } from "autobuild-fleet";
 
 defineRunner("mine", ({ role }) => (role === "review" ? { verdict: "approve" } : { summary: "Done", costUsd: 1 }));
 defineRunner("silent", async ({ log }) => log("Nothing to say"));
@@ -34,10 +26,7 @@ export const tail: LogTail = other.logTail("greet", { bytes: 100, from: other.lo
 await other.decide("Keep it short", "user");
 await project.clean({ slot: "1", run: other.id, force: true, confirm: ({ taken }) => taken.length > 0 });
 export const faults: number = (await Project.doctor(".")).faults;
-
-// The names that release 0.1.0 had.
-export const answer: Granted = await other.release("greet", { done: true });
-export const held: Held | undefined = answer.held;
+export const answer: RequestResult = await other.release("greet", { done: true });
 
 // @ts-expect-error
 other.rows;
