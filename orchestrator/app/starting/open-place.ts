@@ -1,5 +1,5 @@
 import { together } from "../../../briefs/common/together.js";
-import type { Plan } from "../../../briefs/plans/plan.js";
+import type { LineSpec, Plan } from "../../../briefs/plans/plan.js";
 import type { Settings } from "../../../briefs/settings/settings.js";
 import type { Repository } from "../../base/git/repository.js";
 import type { Origin, Place } from "../../base/ledger/records.js";
@@ -12,6 +12,8 @@ export interface Beginning {
   naming: Naming;
   /** Set when the branch may have some of this plan's lines already. */
   plan?: Plan | undefined;
+  /** The lines that change this repository. */
+  lines?: LineSpec[] | undefined;
   origin?: Origin | undefined;
 }
 
@@ -27,7 +29,7 @@ export async function openPlace(
   const [found] = await together([
     known ?? findOrigin(repo, settings),
     settings.attempts > 0 && chooseDestination(settings).then((destination) => destination.check?.(repo, settings)),
-    refuseInstalledCheckout(repo.root, settings),
+    refuseInstalledCheckout(repo.root, settings, beginning.lines),
   ]);
   const fresh = { origin: found, settings };
   const start = !known && beginning.plan ? await continueBranch(repo, fresh, beginning.plan) : fresh;

@@ -1,4 +1,3 @@
-import { together } from "../../../briefs/common/together.js";
 import { type Concern, markersLeft, type Setback, secretsAdded } from "../../../briefs/roles/setbacks.js";
 import type { Flag } from "../../../machines/line.js";
 import { type FileEdit, fileEdits } from "../../base/git/file-edits.js";
@@ -7,7 +6,7 @@ import type { Secret } from "../../base/secrets/scan.js";
 import type { RepoContext } from "../context.js";
 import { editKey, secretKey, textKey } from "./concern-keys.js";
 import { FlagFinder } from "./flags.js";
-import { readManifest } from "./manifests.js";
+import { gateCommands } from "./gate-commands.js";
 
 const MARKER = /^(<{7,}|>{7,}) \S/;
 
@@ -35,10 +34,7 @@ interface InspectionRequest {
 export async function inspect(place: Place, { from, to, gates, allowed = [] }: InspectionRequest): Promise<Inspection> {
   const { repo, secrets } = place;
   const changes = await repo.changes(from, to);
-  const finder = new FlagFinder(
-    changes,
-    gates.length > 0 ? [...gates, ...(await scriptsAt(repo, from))].join("\n") : "",
-  );
+  const finder = new FlagFinder(changes, await gateCommands(repo, from, gates));
   const files: Inspection["files"] = new Map();
   const [markers, leaks]: [Concern[], Concern[]] = [[], []];
   for await (const edit of fileEdits(repo, changes)) {
@@ -100,13 +96,6 @@ function addedText({ path, before, added, newText, strings }: FileEdit): string 
   // When one private key replaces another, its BEGIN and END rows are not among the added ones.
   const lines = newText.includes("PRIVATE KEY") ? [newText] : added;
   return [before ? "" : path, strings, ...lines].join("\n");
-}
-
-async function scriptsAt(repo: Repository, commit: string): Promise<string[]> {
-  const [manifest = "", makefile = ""] = await together(
-    ["package.json", "Makefile"].map(async (name) => (await repo.read(`${commit}:${name}`))?.toString()),
-  );
-  return [...Object.values(readManifest("package.json", manifest)?.checks ?? {}), makefile.replace(/^\t@?/gm, "")];
 }
 
 /** A value that the baseline holds already, such as a sample in `.env.example`, is not this change's leak. */

@@ -78,7 +78,12 @@ export async function undo(
   });
   const obstacle = await place.tip.advance({ base, landings: [...reverses, ...restored], outcomes }, sharing, signal);
   if (obstacle === "overtaken") return undo(sharing, place, line, signal);
-  return obstacle ? { dependents, held: obstacle } : { dependents, files: await place.secrets.scrubPaths(files) };
+  if (!obstacle) return { dependents, files: await place.secrets.scrubPaths(files) };
+  // An undo that could not be shared is not kept, so no later `run` would finish it.
+  return {
+    dependents,
+    held: { ...obstacle, fix: `${obstacle.fix} Nothing was taken out, so repeat the undo after that.` },
+  };
 }
 
 function builtUpon(line: string, conflicts: string[]): DeliveryProblem {

@@ -25,7 +25,12 @@ export async function serveRequests(context: RunContext, isDriven: boolean, sign
     const answer = (result: RequestResult = {}): void => ledger.answer(id, { ...result, isDriven });
     try {
       // Where the plan is shared, the asker hears only once the others can know.
-      answer(await sharing.route(request, () => serve(context, request, sharing.isAlone ? answer : () => {}, signal)));
+      const result = await sharing.route(request, () =>
+        serve(context, request, sharing.isAlone ? answer : () => {}, signal),
+      );
+      // A live run does not look at red files again by itself. With nobody driving, the asker checks them.
+      if (isDriven && request.type === "deliver") await context.delivery.checkDelivered(signal);
+      answer(result);
     } catch (error) {
       if (signal.aborted) return;
       // Answered either way, or the request would trip up every later controller too.

@@ -43,7 +43,7 @@ export async function verify(place: RepoContext, id: string, work: Work, signal:
   const blame = await health.judge(check);
   if (!("passes" in blame)) return redEvent(blame);
   const flags = [
-    ...ignoredFlags(work),
+    ...ignoredFlags(work, run.spec(id).repo),
     ...inspection.flags,
     ...(rigor === "full" ? await findAlwaysGreenTests(place, from, check) : []),
   ];

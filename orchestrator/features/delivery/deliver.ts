@@ -19,9 +19,14 @@ export async function deliver(
 async function deliverIn(place: RepoContext, choose: ChooseDestination, options: DeliverOptions): Promise<void> {
   const { run } = place;
   await (await choose(run.settings)).refresh?.(place, options.signal);
-  // While this waits for the lock, another delivery may do the work, or a person may change the mode.
-  const attempt = async (): Promise<DeliveryProblem | undefined> =>
-    isDelivered(run.record) ? undefined : (await choose(run.settings)).deliver(place, options);
+  const attempt = async (): Promise<DeliveryProblem | undefined> => {
+    // While this waits for the lock, another delivery may do the work, or a person may change the mode.
+    if (isDelivered(run.record)) return undefined;
+    const interrupted = run.record.delivering?.mode;
+    if (interrupted && interrupted !== run.settings.deliver)
+      await (await choose({ deliver: interrupted })).settleInterrupted?.(place);
+    return (await choose(run.settings)).deliver(place, options);
+  };
   const held = isDelivered(run.record)
     ? undefined
     : await withCheckoutLock(place, attempt, options.signal).catch(heldByGit);

@@ -15,6 +15,8 @@ export interface Destination {
   refresh?(place: RepoContext, signal: AbortSignal): Promise<void>;
   /** Delivers what is undelivered and records that, or says why it could not. The checkout is locked meanwhile. */
   deliver(place: RepoContext, options: DeliverOptions): Promise<DeliveryProblem | undefined>;
+  /** Leaves nothing half done of a delivery that a kill cut short, before the run delivers another way. */
+  settleInterrupted?(place: RepoContext): Promise<void>;
   /** Tells the code host where the run stands, once every repository has had its delivery. */
   publish?(place: RepoContext, signal: AbortSignal): Promise<void>;
   /** What `deliver` would do. It runs no hook and no gate, and changes nothing. */

@@ -1,8 +1,10 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { quote } from "shell-quote";
+import { together } from "../../../briefs/common/together.js";
 import { statsOf } from "../../base/git/on-disk.js";
 import { branchName } from "../../base/git/refs.js";
+import type { Repository } from "../../base/git/repository.js";
 import { GitError } from "../../base/git/run-git.js";
 import type { PrivateGit } from "./private-git.js";
 import type { SlotConfig } from "./slot-config.js";
@@ -14,7 +16,7 @@ interface SideWork {
 }
 
 /**
- * Pins the stash entries that were left in a slot, and the branches that a person made there. The snapshot holds only
+ * Pins the stash entries that were left in a slot, and the branches that were made there. The snapshot holds only
  * the files, and the next checkout empties the slot's git folder.
  */
 export async function pinStashesAndBranches(
@@ -23,9 +25,10 @@ export async function pinStashesAndBranches(
   ref: string,
   isClaim: boolean,
 ): Promise<void> {
+  const made = branches(git.folder, "refs/heads");
   for (const { commit, code, notice } of [
     ...stashes(git.folder),
-    ...(isClaim ? branches(git.folder, "refs/heads") : []),
+    ...(isClaim ? made : await leftBehind(repo, git, made)),
   ]) {
     try {
       await git.exportCommit(commit);
@@ -37,6 +40,15 @@ export async function pinStashesAndBranches(
     await repo.pin(`${ref}-git-${commit}`, commit);
     warn(code, notice);
   }
+}
+
+/** Of a session's branches, those with new commits. The files that HEAD is on are in the snapshot. */
+async function leftBehind(repo: Repository, { folder }: PrivateGit, made: SideWork[]): Promise<SideWork[]> {
+  const head = textOf(folder, "HEAD").trim();
+  const current = head.startsWith("ref: ") ? textOf(folder, head.slice("ref: ".length)).trim() : head;
+  const others = made.filter(({ commit }) => commit !== current);
+  const known = await together(others.map(({ commit }) => repo.resolve(`${commit}^{commit}`)));
+  return others.filter((_, at) => !known[at]);
 }
 
 function stashes(folder: string): SideWork[] {

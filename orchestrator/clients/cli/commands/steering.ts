@@ -17,11 +17,12 @@ import type { Action, Flags } from "../options.js";
 import { deliveryRows, heldRows, nextRows, takenUpRow } from "../output/outcome.js";
 import { field, noticeRows } from "../output/rows.js";
 
-/** Has a request carried out, then prints what `say` makes of the answer. It exits 3 if something is held. */
+/** Has a request carried out, then prints what `say` makes of the answer. It exits 3 if something is held, or `waits`. */
 function steer(
   flags: Flags,
   request: (run: Run, watch: Watch) => Promise<RequestResult>,
   say: (result: RequestResult, status: RunStatus) => string[],
+  waits?: (status: RunStatus) => boolean,
 ): Promise<number> {
   return withRun(flags, true, (run) =>
     untilInterrupted(async (signal) => {
@@ -34,7 +35,7 @@ function steer(
       const status = await run.statusWithBranch();
       if (flags.json) printJson({ ...status, ...answer });
       else print(...say(result, status));
-      return result.held ? 3 : 0;
+      return result.held || waits?.(status) ? 3 : 0;
     }),
   );
 }
@@ -50,7 +51,7 @@ export const retry: Action = (flags, line) =>
   steer(flags, (run, watch) => run.retry(line, watch), recorded("It has fresh attempts."));
 
 export const drop: Action = (flags, line) =>
-  steer(flags, (run, watch) => run.drop(line, watch), recorded("Dropped. Its work stays in a ref."));
+  steer(flags, (run, watch) => run.drop(line, watch), recorded("Dropped. Its work is kept."));
 
 export const approve: Action = (flags, name) =>
   steer(flags, (run, watch) => run.approve(name, watch), recorded("Approved."));
@@ -143,6 +144,7 @@ export const deliver: Action = (flags, typed) => {
         ...nextRows(status),
       ];
     },
+    ({ delivery: { withUserEdits } }) => typeof withUserEdits === "object" && withUserEdits !== null,
   );
 };
 

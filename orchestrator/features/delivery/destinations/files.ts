@@ -1,4 +1,4 @@
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import { listSome } from "../../../../briefs/common/text.js";
 import { snapshotCheckout } from "../../../base/git/checkout.js";
 import { filesBase, isDelivered } from "../../../base/ledger/delivery-state.js";
@@ -9,22 +9,26 @@ import type { DeliverOptions, Destination, ReadOnlyPlace, UsersVersion } from ".
 import { deliverFiles, forgetJournal, previewFiles, recoverFiles } from "../files/deliver-files.js";
 import type { FilesPlan } from "../files/plan.js";
 import { filesTarget } from "../files-target.js";
+import { journalOf } from "../journal-of.js";
 import type { Preview } from "../preview.js";
 import { UserOverlap } from "../user-overlap.js";
 
 /** The user's working files. Nothing is staged or committed. */
-export const filesDestination: Destination = { deliver, preview, usersVersion };
+export const filesDestination: Destination = {
+  deliver,
+  preview,
+  usersVersion,
+  async settleInterrupted(place) {
+    if (!(await checkoutObstacle(place.repo, place.run.record.origin))) await finishOrRollBack(place);
+  },
+};
 
 /** Merges what has landed since the last delivery into the working files. */
 async function deliver(place: RepoContext, { markers = false }: DeliverOptions): Promise<DeliveryProblem | undefined> {
   const { run, repo } = place;
   const obstacle = await checkoutObstacle(repo, run.record.origin);
   if (obstacle) return obstacle;
-  const journal = { file: join(run.ledger.folder, "delivery.json"), ref: run.ref("delivery") };
-  const { delivering } = run.record;
-  if ((await recoverFiles(repo, journal)) === delivering?.commit && delivering?.mode === "files")
-    await noteDelivered(place, delivering, (await snapshotCheckout(repo, delivering.commit)).tree);
-  forgetJournal(journal);
+  await finishOrRollBack(place);
   if (isDelivered(run.record)) return undefined;
 
   const { tip, landings, delivered, origin } = run.record;
@@ -36,6 +40,7 @@ async function deliver(place: RepoContext, { markers = false }: DeliverOptions):
   if (commit !== tip) await repo.pin(run.ref("files"), commit);
   const delivery = { mode: "files" as const, commit, landings };
   run.update({ delivering: delivery });
+  const journal = journalOf(run, "delivery");
   const overlap = new UserOverlap(place, "files");
   const target = await overlap.keptIn(commit, pending);
   const outcome = await deliverFiles(repo, {
@@ -56,6 +61,16 @@ async function deliver(place: RepoContext, { markers = false }: DeliverOptions):
   await noteDelivered(place, delivery, outcome.tree, marked);
   forgetJournal(journal);
   return undefined;
+}
+
+/** Finishes a delivery of files that a kill cut short, or takes it back. */
+async function finishOrRollBack(place: RepoContext): Promise<void> {
+  const { run, repo } = place;
+  const { delivering } = run.record;
+  const journal = journalOf(run, "delivery");
+  if ((await recoverFiles(repo, journal)) === delivering?.commit && delivering?.mode === "files")
+    await noteDelivered(place, delivering, (await snapshotCheckout(repo, delivering.commit)).tree);
+  forgetJournal(journal);
 }
 
 /** Records a delivery and, in the same transaction, that files which no gate has seen need the last check. */
