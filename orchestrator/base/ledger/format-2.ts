@@ -68,8 +68,9 @@ export function rewriteForFormat2(db: Sqlite): void {
   db.exec("DELETE FROM passes WHERE NOT flaky");
   db.exec("INSERT INTO old_refs SELECT id FROM runs");
   // An earlier release reads the format only when it opens the ledger, and its page or MCP server may have it open.
+  // It saves a run by upsert, and makes a new one with no source.
   db.exec(`CREATE TRIGGER refuse_format_1 BEFORE INSERT ON runs
-    WHEN json_type(NEW.data, '$.settings.setup[0]') = 'text' OR json_type(NEW.data, '$.source') IS NULL
+    WHEN NEW.id IN (SELECT id FROM runs) OR json_type(NEW.data, '$.source') IS NULL
     BEGIN SELECT RAISE(ABORT, 'A newer autobuild has upgraded the ledger. Start this program again.'); END`);
 }
 

@@ -53,10 +53,11 @@ export class RunLedger {
     return inPlace(withSource(record), this.repo);
   }
 
+  /** Not an upsert: that is how the release of format 1 saves, and a trigger refuses it. */
   saveRecord(record: RunRecord): void {
-    const sql = `INSERT INTO runs VALUES (?, ?, ?, ?)
-      ON CONFLICT (id) DO UPDATE SET checkout = excluded.checkout, data = excluded.data`;
-    this.db.run(sql, this.id, record.checkout, 0, JSON.stringify(record));
+    const values = [record.checkout, JSON.stringify(record), this.id];
+    if (this.db.all("UPDATE runs SET checkout = ?, data = ? WHERE id = ? RETURNING id", ...values).length === 0)
+      this.db.run("INSERT INTO runs (checkout, data, id, used_at) VALUES (?, ?, ?, 0)", ...values);
   }
 
   /** Makes it the checkout's latest run. */

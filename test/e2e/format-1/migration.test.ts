@@ -165,7 +165,8 @@ test("nothing changes under a live controller of the earlier release, which can 
   const saveAsBefore = repo.db.prepare(
     "INSERT INTO runs VALUES (?, '', 0, ?) ON CONFLICT DO UPDATE SET data = excluded.data",
   );
-  expect(() => saveAsBefore.run([repo.id, JSON.stringify(record)])).toThrow("A newer autobuild");
+  for (const each of [record, storedRecord(repo)])
+    expect(() => saveAsBefore.run([repo.id, JSON.stringify(each)])).toThrow("A newer autobuild");
 });
 
 test("commands that open the old ledger at once all succeed", async () => {
