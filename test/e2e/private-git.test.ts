@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { findProgram } from "../../runners/process/find-program.js";
 import { tempFolder } from "../support/temp-repo.js";
 import { cafe, GOAL, gitIn, SERVE, SERVED } from "./support.js";
 
@@ -37,6 +38,19 @@ test.each([undefined, "--local", "--global"])(
     expect(state()).toEqual(before);
   },
 );
+
+test("an installer that starts git by its full path changes only the slot's copy of the global config", async () => {
+  const repo = cafe({ setup: ["installer"] });
+  const git = findProgram("git", repo.env);
+  repo.script("installer", `${git} config --global big.required true && ${git} config big.required >>"$T/installed"`);
+  const global = join(repo.env.HOME, ".gitconfig");
+  const before = readFileSync(global, "utf8");
+
+  expect((await repo.serve()).exitCode).toBe(0);
+
+  expect(repo.noted("installed")).toContain("true");
+  expect(readFileSync(global, "utf8")).toBe(before);
+});
 
 test("a gate that gives git a HOME of its own gets the config there", async () => {
   const repo = cafe({ verify: ["isolated"] });

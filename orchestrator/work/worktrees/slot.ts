@@ -58,7 +58,10 @@ export class Slot {
       gitDir,
       index: join(`${folder}.d`, "index"),
     });
-    this.setup = new SlotSetup(slotConfig, this.memory, this.files, (command, options) => this.run(command, options));
+    // An installer may start git by its full path, and so pass by the wrapper on PATH.
+    this.setup = new SlotSetup(slotConfig, this.memory, this.files, (command, options) =>
+      this.run(command, { ...options, env: { ...this.files.privateGit.variables, ...options?.env } }),
+    );
     this.siblings = new Siblings(
       folder,
       () => (!siblingPath && slotConfig.neighbours?.()) || [],
