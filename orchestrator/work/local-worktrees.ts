@@ -18,7 +18,7 @@ export interface LocalWorktrees {
   showBranch(ref: string, commit: string): void;
 }
 
-export interface OfferedWorktree {
+interface OfferedWorktree {
   path: string;
   /** Its own port, Compose name and git config. */
   variables: Record<string, string>;

@@ -5,7 +5,7 @@ export interface Sandbox {
 }
 
 /** What a launch needs, as absolute paths. A sandbox adds the system's files, the toolchains and an agent's login. */
-export interface SandboxPolicy {
+interface SandboxPolicy {
   cwd: string;
   write: string[];
   /** Beside those that it may write. */

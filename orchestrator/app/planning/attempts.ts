@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../../briefs/common/user-error.js";
 import type { PlanFacts } from "../../../briefs/roles/plan-brief.js";
-import { freeRunner, type Pause } from "../../../machines/brakes.js";
+import { freeRunner, type Pause, runnerForAttempt } from "../../../machines/brakes.js";
 import type { Runner, SessionOutcome } from "../../../runners/runner.js";
 import type { SessionRecord } from "../../base/ledger/records.js";
 import { type Cost, costOf, dollars } from "../../views/cost.js";
@@ -28,7 +28,7 @@ export async function askForPlan(context: PlannerContext): Promise<(NoPlan | { p
 
   const planner = new Planner(context);
   for (let attempt = 1; attempt <= attempts; ) {
-    const name = freeRunner([names[attempt - 1] ?? names.at(-1) ?? "", ...fallback], { pauses }, Date.now());
+    const name = freeRunner([runnerForAttempt(names, attempt), ...fallback], { pauses }, Date.now());
     if (!name) break;
     if (budgetUsd !== null && sessions.length > 0 && (costOf(sessions).usd ?? 0) >= budgetUsd)
       return giveUp("failed", `The budget of ${dollars(budgetUsd)} is spent. ${reason}`);
