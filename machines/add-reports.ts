@@ -4,7 +4,10 @@ import type { Report } from "./line.js";
 const LONGEST_SUMMARY = 8_000;
 const MOST_ITEMS = 30;
 
-/** A line's report after one more session. Rework adds to the change, so what is said of the change adds up too. */
+/**
+ * A line's report after one more session. Rework adds to the change, so the summaries, assumptions and ideas are
+ * joined.
+ */
 export function addReports(earlier: Report | undefined, latest: Report): Report {
   if (!earlier) return latest;
   const both = (key: "assumptions" | "ideas"): string[] =>

@@ -6,12 +6,12 @@ import type { Line } from "./line.js";
 const MINUTE = 60_000;
 /** No line, and no controller, waits longer than this for a runner or for disk space. */
 export const LONGEST_WAIT_MS = 12 * 60 * MINUTE;
-/** Before each retry in a row. The last serves all later ones. */
+/** The wait before each retry in a row. The last one is used for all later retries. */
 const BACKOFF_MS = [2_000, 15_000, MINUTE, 10 * MINUTE, 30 * MINUTE];
 export const FREE_RETRIES = BACKOFF_MS.length;
 
 export interface Pause extends Omit<Trouble, "retryAt"> {
-  /** Unset when only a person can end it. */
+  /** When the pause ends. Unset when only a person can end it. */
   until?: number | undefined;
   /** Pauses in a row, with no session that finished in between. */
   strikes: number;
@@ -19,7 +19,7 @@ export interface Pause extends Omit<Trouble, "retryAt"> {
 
 /** What can keep new sessions from starting, whatever the plan says. Plain JSON. */
 export interface Brakes {
-  /** By runner. One that has run out stays, for its strikes. */
+  /** By runner. A pause that has ended is kept, so that its strikes go on counting. */
   pauses: Record<string, Pause>;
   deadline?: number | undefined;
   /** Why the team's remote cannot be reached. */
@@ -47,7 +47,7 @@ export function nextPause(previous: Pause | undefined, { kind, message, retryAt 
   const strikes = (previous?.strikes ?? 0) + (isActive(previous, now) ? 0 : 1);
   if (kind === "login") return { kind, message, strikes };
   const until = retryAt !== undefined && retryAt > now ? retryAt : now + backoffMs(strikes);
-  // A pause that lasts longer stands, with its own reason.
+  // An earlier pause that lasts longer is kept, with its own reason.
   return previous && isActive(previous, until) ? previous : { kind, message, strikes, until };
 }
 
@@ -89,7 +89,7 @@ export function brakeOn(conditions: Conditions, spec: LineSpec, line: Line): Bra
   return { for: "runner", runner, pause: pauses[runner] as Pause };
 }
 
-/** Whether it is worth staying up for a pause to end. */
+/** Whether a pause ends soon enough for the controller to wait for it. */
 export function endsInTime({ until }: Pause, { now, deadline = Number.POSITIVE_INFINITY }: Conditions): boolean {
   return until !== undefined && until < deadline && until - now <= LONGEST_WAIT_MS;
 }

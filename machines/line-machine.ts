@@ -54,19 +54,19 @@ const line = setup({
     isApprovedWithConcerns: ({ context, event }) =>
       event.type === "reviewed" && event.review.verdict === "approve" && Boolean(context.concerns?.length),
     hasOpenFindings: ({ context }) => context.next === "build" && openFindings(context).length > 0,
-    // Its earlier work stays in the tip, so giving up a follow-up does not give up the line.
+    // Dropping a follow-up leaves the line merged, since its earlier work stays in the tip.
     dropsFollowUp: ({ context, event }) =>
       event.type === "drop" && event.reason !== "undone" && context.wordsMerged !== undefined,
     // A person may overrule a reviewer, never a gate.
     passedGates: ({ context }) => context.work !== undefined && context.verified === context.work.commit,
-    // A person who holds it here has a worktree, whose work must be saved first.
-    isHeldHere: ({ context }) => context.attempt !== undefined,
+    // A line that is claimed in this clone has a worktree, whose work must be saved before the line is dropped.
+    hasLocalWorktree: ({ context }) => context.attempt !== undefined,
     isUntouchedManual: ({ context }) => context.block?.kind === "manual" && !context.work?.files.length,
   },
   actions: {
-    hold: assign({ holding: true }),
-    letGo: assign({ holding: false }),
-    goOnWith: assign((_, next: Line["next"]) => ({ next })),
+    startHolding: assign({ holding: true }),
+    stopHolding: assign({ holding: false }),
+    setNext: assign((_, next: Line["next"]) => ({ next })),
     useAttempt: assign(({ context }) => ({ used: count(context, 1) })),
     refundAttempt: assign(({ context }) => ({ used: count(context, -1) })),
     renewAttempts: assign({ used: { build: 0, repair: 0 } }),
@@ -138,7 +138,7 @@ const line = setup({
       ...allow(context, context.concerns?.map(({ key }) => key) ?? []),
       concerns: undefined,
     })),
-    // The gates and the review are still to come.
+    // Overruled findings only clear the checks on the diff, so the gates and the review still follow.
     allowFindings: assign(({ context }) => ({
       ...allow(context, openFindings(context)),
       setbacks: [],
@@ -165,7 +165,7 @@ const line = setup({
     noteEdit: assign({ block: { kind: "edited", reason: "its title or acceptance changed after it was merged" } }),
     noteWords: update(["tell"], (line, { text }) => ({
       words: [...line.words, { text, question: line.block?.kind === "question" ? line.block.reason : undefined }],
-      // Finished work that a person sends back was not at fault.
+      // The attempt is given back, since finished work that a person sends back was not at fault.
       used: line.next === "build" ? line.used : count(line, -1),
       verified: undefined,
       next: "build",
@@ -185,8 +185,9 @@ const line = setup({
       return { reviews: isApproved ? reviews : [...reviews, own], setbacks: [], next: "landing" };
     }),
     forgetVerified: assign({ verified: undefined }),
-    // It may now own other paths or come after other lines, so it queues again, and finished work is judged again.
-    takeUpEdit: assign(({ context }) => ({
+    // An edited line may own other paths or come after other lines, so it queues again, and finished work is judged
+    // again.
+    applyEdit: assign(({ context }) => ({
       holding: false,
       verified: undefined,
       next: context.next === "build" ? "build" : "verify",
@@ -209,7 +210,7 @@ const sendBack = <const Actions extends string[]>(...actions: Actions) =>
 
 const faulted = sendBack("forgetVerified", "noteSetback");
 const excused = { actions: "excuse" } as const;
-// The bounds on free retries are for one sitting: last night's wait says nothing about tonight's.
+// A resume forgets the stalls, so that the bounds on free retries start afresh with each controller.
 const resume = { guard: "hasStalled", actions: "forgetStalls" } as const;
 const drop = [
   { guard: "dropsFollowUp", target: "merged", actions: "backToMerged" },
@@ -218,8 +219,8 @@ const drop = [
 const block = { target: "blocked", actions: ["keepWork", "noteBlock"] } as const;
 const overrule = { guard: "passedGates", target: "waiting", actions: ["overrule", "allowConcerns"] } as const;
 const approve = [overrule, { guard: "hasOpenFindings", target: "waiting", actions: "allowFindings" }] as const;
-const claim = { target: "claimed", actions: ["beginAttempt", "hold"] } as const;
-const requeue = { target: "waiting", actions: "takeUpEdit" } as const;
+const claim = { target: "claimed", actions: ["beginAttempt", "startHolding"] } as const;
+const requeue = { target: "waiting", actions: "applyEdit" } as const;
 
 /** A session ends in one of these ways, however early. */
 const sessionEnds = {
@@ -262,13 +263,13 @@ export const lineMachine = line.createMachine({
       entry: "clearBlock",
       on: {
         start: [
-          { guard: when("isNext", "verify"), target: "verify", actions: "hold" },
-          { guard: when("isNext", "review"), target: "review", actions: "hold" },
-          { guard: when("isNext", "landing"), target: "landing", actions: "hold" },
-          { target: "brief", actions: "hold" },
+          { guard: when("isNext", "verify"), target: "verify", actions: "startHolding" },
+          { guard: when("isNext", "review"), target: "review", actions: "startHolding" },
+          { guard: when("isNext", "landing"), target: "landing", actions: "startHolding" },
+          { target: "brief", actions: "startHolding" },
         ],
         found: { target: "merged", actions: "noteFound" },
-        edited: { actions: "takeUpEdit" },
+        edited: { actions: "applyEdit" },
         tell: { actions: "noteWords" },
         retry: { actions: "renewAttempts" },
         resume,
@@ -290,7 +291,7 @@ export const lineMachine = line.createMachine({
     spawned: { on: { launched: { target: "build" }, ...sessionEnds } },
     build: { on: sessionEnds },
     verify: {
-      entry: when("goOnWith", "verify"),
+      entry: when("setNext", "verify"),
       on: {
         verified: [
           { guard: when("isJudgedBy", "reviewer"), target: "review", actions: "noteGates" },
@@ -303,7 +304,7 @@ export const lineMachine = line.createMachine({
       },
     },
     review: {
-      entry: when("goOnWith", "review"),
+      entry: when("setNext", "review"),
       exit: "resetGarbled",
       on: {
         reviewed: [
@@ -327,7 +328,7 @@ export const lineMachine = line.createMachine({
       },
     },
     landing: {
-      entry: when("goOnWith", "landing"),
+      entry: when("setNext", "landing"),
       on: {
         landed: { target: "merged", actions: "noteLanding" },
         bounced: [
@@ -338,7 +339,7 @@ export const lineMachine = line.createMachine({
       },
     },
     merged: {
-      entry: ["letGo", "clearBlock", "forgetFollowUp"],
+      entry: ["stopHolding", "clearBlock", "forgetFollowUp"],
       on: {
         tell: { target: "waiting", actions: ["startOver", "renewAttempts", "noteWords"] },
         edited: { target: "blocked", actions: "noteEdit" },
@@ -349,16 +350,16 @@ export const lineMachine = line.createMachine({
       entry: "clearBlock",
       on: {
         built: { target: "verify", actions: ["keepWork", "keepReport", "clearSetbacks"] },
-        interrupted: { target: "waiting", actions: ["keepWork", "letGo", when("goOnWith", "build")] },
+        interrupted: { target: "waiting", actions: ["keepWork", "stopHolding", when("setNext", "build")] },
         block,
         drop: [
-          { guard: and([not("isHeldHere"), "dropsFollowUp"]), target: "merged", actions: "backToMerged" },
-          { guard: not("isHeldHere"), target: "dropped", actions: "noteDrop" },
+          { guard: and([not("hasLocalWorktree"), "dropsFollowUp"]), target: "merged", actions: "backToMerged" },
+          { guard: not("hasLocalWorktree"), target: "dropped", actions: "noteDrop" },
         ],
       },
     },
     blocked: {
-      entry: "letGo",
+      entry: "stopHolding",
       on: {
         resume: { guard: when("isBlockedBy", "passing"), target: "waiting" },
         tell: [
@@ -372,7 +373,7 @@ export const lineMachine = line.createMachine({
         retry: [
           { guard: when("isBlockedBy", "edited"), target: "waiting", actions: ["startOver", "renewAttempts"] },
           { guard: when("isBlockedBy", "passing"), target: "waiting", actions: "renewAttempts" },
-          { target: "waiting", actions: ["renewAttempts", when("goOnWith", "build")] },
+          { target: "waiting", actions: ["renewAttempts", when("setNext", "build")] },
         ],
         approve: [
           { guard: when("isBlockedBy", "edited"), target: "merged" },
@@ -389,20 +390,20 @@ export const lineMachine = line.createMachine({
       },
     },
     failed: {
-      entry: "letGo",
+      entry: "stopHolding",
       on: {
         tell: { target: "waiting", actions: ["renewAttempts", "noteWords"] },
         retry: { target: "waiting", actions: "renewAttempts" },
         excused: { target: "waiting", actions: "excuse" },
-        edited: { target: "waiting", actions: ["renewAttempts", "takeUpEdit"] },
+        edited: { target: "waiting", actions: ["renewAttempts", "applyEdit"] },
         approve,
         claim,
         drop,
       },
     },
     dropped: {
-      entry: ["letGo", "clearBlock"],
-      on: { retry: { target: "waiting", actions: "renewAttempts" }, edited: { actions: "takeUpEdit" } },
+      entry: ["stopHolding", "clearBlock"],
+      on: { retry: { target: "waiting", actions: "renewAttempts" }, edited: { actions: "applyEdit" } },
     },
   },
 });

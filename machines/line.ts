@@ -48,7 +48,7 @@ export interface Work {
   baseline: string;
   commit: string;
   files: string[];
-  /** Those that it has left as the merge made them. */
+  /** The conflicts that the session has left as the merge made them. */
   conflicts: Conflict[];
   earlier?: EarlierWork | undefined;
   ignored?: IgnoredWork | undefined;
@@ -59,7 +59,7 @@ export interface IgnoredWork {
   /** The snapshot plus `paths`, with the snapshot as its parent. It may also hold files that look like output. */
   commit: string;
   paths: string[];
-  /** What is in no commit, because it is beyond the size bound. */
+  /** The files that were not saved, because they are beyond the size bound. */
   tooLarge: string[];
 }
 
@@ -129,7 +129,7 @@ export interface Stall {
   at: number;
   /** When the line can go on. */
   until: number;
-  /** It is one of the few retries in a row that a line gets. */
+  /** It counts toward `FREE_RETRIES`, the stalls in a row after which a line is blocked. */
   isCounted: boolean;
 }
 
@@ -138,7 +138,7 @@ export interface Line {
   state: LineState;
   /** Grows with every transition, so that the result of an overtaken step can be told and discarded. */
   step: number;
-  /** Where it goes when it stops waiting. */
+  /** The stage that the line goes to when it stops waiting. */
   next: "build" | "verify" | "review" | "landing";
   role: "build" | "repair";
   /** Sessions used in each role, the one under way included. */
@@ -182,7 +182,7 @@ export type LineEvent =
   | { type: "crashed"; work: Work; report: Report; setback: Setback }
   | { type: "interrupted"; work?: Work | undefined }
   | { type: "stalled"; stall: Stall; work?: Work | undefined }
-  /** Sessions that were charged to the line turn out to be its runner's fault. */
+  /** Failed sessions turn out to be the runner's fault, so the line gets their attempts back. */
   | { type: "excused"; attempts: number }
   | {
       type: "verified";
@@ -199,7 +199,7 @@ export type LineEvent =
   | { type: "block"; block: Block; work?: Work | undefined }
   /** Its work is on the branch already. */
   | { type: "found" }
-  /** What the team says that it is, which overrides what this clone thought. */
+  /** The line as the team's remote has it, which overrides this clone's state. */
   | { type: "mirrored"; line: Line }
   | { type: "resume" }
   | { type: "edited" }
@@ -232,12 +232,12 @@ export function hasSession({ state }: Pick<Line, "state">): boolean {
   return state === "brief" || state === "spawned" || state === "build";
 }
 
-/** It is on its way from a brief to the tip. */
+/** The line is being built, verified, reviewed or landed. */
 export function isAtWork(line: Pick<Line, "state">): boolean {
   return hasSession(line) || line.state === "verify" || line.state === "review" || line.state === "landing";
 }
 
-/** Nothing more is expected of it. */
+/** The line is merged or dropped, so no more work on it is expected. */
 export function isSettled({ state }: Line): boolean {
   return state === "merged" || state === "dropped";
 }

@@ -46,7 +46,7 @@ export function applyPlanChange(stored: LineSpec[], { origin, lines }: PlanChang
   };
 }
 
-/** Of a merged line, only what it was meant to achieve counts. */
+/** Whether a line's spec has changed. For a merged line, only the title and the acceptance count. */
 export function isEdited(state: LineState, before: LineSpec, spec: LineSpec): boolean {
   const keys =
     state === "merged" ? (["title", "accept"] as const) : (Object.keys({ ...before, ...spec }) as (keyof LineSpec)[]);

@@ -18,7 +18,7 @@ export interface Board {
   busy?: ReadonlySet<string>;
   /** The tip fails its gates, so only lines that have started may go on. */
   isTipRed: boolean;
-  /** The other repositories whose tips do. */
+  /** The other repositories whose tips fail their gates. */
   redRepos?: string[];
   /** Whether this clone has claimed a line from its team. That counts as started: nobody else can take it. */
   isClaimed?: (id: string) => boolean;
@@ -26,7 +26,7 @@ export interface Board {
   arrived?: string[];
   /** Only this milestone's lines may start. */
   milestone?: string | undefined;
-  /** Unset where nothing outside the plan matters. */
+  /** Pauses, spending and the time. Unset where no brake is to be considered. */
   conditions?: Conditions;
   /** Only sessions of this role may start. */
   role?: "build" | "review" | undefined;
@@ -48,16 +48,16 @@ export type Wait =
 
 /** The lines to set going now: waiting ones to start, and ones in review to give a reviewer. */
 export function schedule(board: Board): string[] {
-  const turn = new Turn(board);
+  const pass = new SchedulingPass(board);
   const started = new Set<string>();
   // Work that is under way comes first: it is nearest to merging, and holds paths that others wait for.
-  for (const candidates of [turn.holders.slice(), board.specs]) {
+  for (const candidates of [pass.holders.slice(), board.specs]) {
     for (const spec of candidates) {
       const line = board.lines.get(spec.id);
-      if (!line || !isQueued(line) || (needsJob(spec, line) && turn.isFull())) continue;
-      if (turn.working.has(spec.id) || board.busy?.has(spec.id) || started.has(spec.id)) continue;
-      if (turn.waitOf(spec, line)) continue;
-      turn.take(spec, line);
+      if (!line || !isQueued(line) || (needsJob(spec, line) && pass.isFull())) continue;
+      if (pass.working.has(spec.id) || board.busy?.has(spec.id) || started.has(spec.id)) continue;
+      if (pass.waitOf(spec, line)) continue;
+      pass.take(spec, line);
       started.add(spec.id);
     }
   }
@@ -66,11 +66,11 @@ export function schedule(board: Board): string[] {
 
 /** What each queued line waits for. One that could start at once has no entry. */
 export function waits(board: Board): Map<string, Wait> {
-  const turn = new Turn(board);
+  const pass = new SchedulingPass(board);
   const found = new Map<string, Wait>();
   for (const spec of board.specs) {
     const line = board.lines.get(spec.id);
-    const wait = line && isQueued(line) && !board.working.has(spec.id) && turn.waitOf(spec, line);
+    const wait = line && isQueued(line) && !board.working.has(spec.id) && pass.waitOf(spec, line);
     if (wait) found.set(spec.id, wait);
   }
   return found;
@@ -106,7 +106,7 @@ function needsJob(spec: LineSpec, line: Line): boolean {
 }
 
 /** One round of handing out jobs, paths and resources. */
-class Turn {
+class SchedulingPass {
   readonly holders: LineSpec[];
   readonly working: Set<string>;
   private readonly milestone: ReturnType<typeof currentMilestone>;

@@ -38,7 +38,7 @@ export class Project {
     existing: () => (Ledger.exists(this.repo.commonDir) ? this.ledgers.open() : undefined),
     open: () => {
       // Another process may have set a damaged ledger aside while a page or an MCP server had it open.
-      if (this.ledger?.isDisplaced) this.ledger = undefined;
+      if (this.ledger?.wasReplaced) this.ledger = undefined;
       this.ledger ??= new Ledger(this.repo.commonDir);
       return this.ledger;
     },

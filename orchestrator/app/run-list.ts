@@ -1,4 +1,4 @@
-import { type Standing, standingOf } from "../views/standing.js";
+import { type BranchDistance, branchDistanceOf } from "../views/branch-distance.js";
 import type { RunStatus } from "../views/status.js";
 import type { Project } from "./project.js";
 
@@ -11,7 +11,7 @@ export interface ListedRun extends Pick<RunStatus, "run" | "goal" | "plan" | "li
   front?: FrontStanding | undefined;
 }
 
-interface FrontStanding extends Omit<Standing, "files"> {
+interface FrontStanding extends Omit<BranchDistance, "files"> {
   name: string;
   /** Lines that have started, and have not merged. */
   inFlight: string[];
@@ -40,7 +40,8 @@ export async function listRuns(project: Project): Promise<ListedRun[]> {
       merged,
     };
     listed.push(row);
-    const standing = name !== null && !fronts.has(`${plan} ${name}`) && (await standingOf(run.parts.repo, run.rows));
+    const standing =
+      name !== null && !fronts.has(`${plan} ${name}`) && (await branchDistanceOf(run.parts.repo, run.rows));
     if (!name || !standing) continue;
     const { files, ...distance } = standing;
     const inFlight = lines.filter(

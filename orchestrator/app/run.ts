@@ -387,11 +387,11 @@ export class Run {
 
   /** A person's words as they may be stored. If any are masked, the run's record says so. */
   private async masked(words: string): Promise<{ text: string; warnings: string[] }> {
-    const { wordsToKeep } = await import("../base/secrets/words.js");
+    const { maskedWords } = await import("../base/secrets/user-text.js");
     const { valuesToCopy } = await import("../base/secrets/copied-values.js");
     const copied = await valuesToCopy(this.parts.repo, this.rows.record().settings.copy);
     const warnings: string[] = [];
-    const text = await wordsToKeep(words, "message", (warning) => warnings.push(warning), copied);
+    const text = await maskedWords(words, "message", (warning) => warnings.push(warning), copied);
     for (const warning of warnings)
       this.rows.addEvent({ at: Date.now(), type: "notice", code: "masked-words", level: "warning", text: warning });
     return { text, warnings };

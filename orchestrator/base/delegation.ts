@@ -8,7 +8,7 @@ interface Delegation {
   attempt: number;
 }
 
-/** What tells a session, and any autobuild that it starts, who it is. */
+/** The variables that tell a session its role and line, and any autobuild that it starts that it is delegated. */
 export function delegationVariables({ role, run, line, attempt }: Delegation): Record<string, string> {
   return {
     AUTOBUILD_ROLE: role,

@@ -3,9 +3,9 @@
 import type { DeliveryMode, Settings } from "../../briefs/settings/settings.js";
 
 interface ModeFacts {
-  /** Otherwise the work is written into the working files, uncommitted. */
+  /** If false, the work is written into the working files, uncommitted. */
   makesCommits: boolean;
-  /** Otherwise the work goes into the user's checkout. */
+  /** If false, the work goes into the user's checkout. */
   hasOwnBranch: boolean;
   /** The branch is pushed, and gets a pull request. */
   pushes: boolean;

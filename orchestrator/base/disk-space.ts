@@ -4,7 +4,7 @@ const ENOUGH_BYTES = 256 * 1024 * 1024;
 const ENOUGH_FILES = 1_000;
 const ENOUGH_SHARE = 0.05;
 
-/** How git says it, depending on what it was writing. */
+/** Git's messages for a full disk, which depend on what it was writing. */
 export const OUT_OF_SPACE = /No space left|Out of diskspace|quota exceeded/i;
 
 export function isNearlyFull(folder: string): boolean {

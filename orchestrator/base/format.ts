@@ -8,7 +8,7 @@ export function shortId(commit: string): string {
   return commit.slice(0, 8);
 }
 
-/** Agents' words must not turn into links, images or markup in a viewer. */
+/** Escapes Markdown, so that agents' words cannot turn into links, images or markup. */
 export function asText(text: string): string {
   return text.replace(/\p{Cc}+/gu, " ").replace(/[\\`*_[\]<>|]/g, "\\$&");
 }

@@ -31,7 +31,7 @@ export function stateFolder(): string {
   }
 }
 
-/** The same from each of the repository's worktrees. */
+/** The repository's name, which is the same from each of its worktrees. */
 export function repositoryName({ commonDir }: Location): string {
   const name = basename(commonDir);
   return name.startsWith(".") ? basename(dirname(commonDir)) || "repository" : name.replace(/\.git$/, "");
@@ -39,7 +39,8 @@ export function repositoryName({ commonDir }: Location): string {
 
 /** Keyed by the common directory's real path, so that a repository that moves gets a new pool. */
 export function poolFolder(repo: Location, all: Location[] = []): string {
-  // So does one among `all` of a run's. The first one's ledger has the slots' records, so the order counts.
+  // Each list of a run's repositories also gets its own pool. The order counts, since the first one's ledger has the
+  // slots' records.
   const beside = all.length > 1 ? all.map(({ root }) => root) : [];
   return join(
     stateFolder(),

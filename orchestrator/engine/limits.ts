@@ -74,7 +74,7 @@ export class Limits {
     if (folder === undefined) this.diskMendedAt = this.run.clock.now();
     this.lowDisk = folder === undefined ? undefined : { folder, since: this.run.clock.now() };
     const text = `The disk of ${folder} is nearly full. The run goes on when there is room; \`autobuild clean\` frees some.`;
-    this.run.evenIfUnstored(
+    this.run.emitEvenIfUnstored(
       {
         type: "notice",
         code: "disk",

@@ -38,7 +38,7 @@ export class Tip {
     const move: TipMove = {
       base,
       landings,
-      settled: () => outcomes.map(({ id, event }) => [id, run.after(id, event) ?? run.line(id)]),
+      settled: () => outcomes.map(({ id, event }) => [id, run.lineAfter(id, event) ?? run.line(id)]),
       record: (made) =>
         run.transaction(() => {
           run.addLandings(made);

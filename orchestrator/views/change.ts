@@ -40,7 +40,7 @@ function openWork({ source }: RunRecord, line: Line): Work | undefined {
 
 function mergedRanges(ledger: RunLedger, id: string | undefined): [from: string, to: string][] {
   const ranges: [string, string][] = [];
-  for (const [, { line, parent, commit }] of ledger.standingLandings()) {
+  for (const [, { line, parent, commit }] of ledger.landingsInEffect()) {
     if (id !== undefined && line !== id) continue;
     const last = ranges.at(-1);
     // The user's own changes, taken in between two landings, are not part of it.

@@ -12,7 +12,7 @@ export interface HistoryEntry {
   output?: string | undefined;
 }
 
-/** Nothing comes back for the small moves between steps. */
+/** A line's event as an entry of its history. Undefined for the small moves between steps. */
 export function describeChange({ event, from, state, role, attempt }: LineChange): HistoryEntry | undefined {
   const session = from === "claimed" ? "claim" : `${role} ${attempt}`;
   switch (event.type) {

@@ -15,7 +15,7 @@ export interface LineStatus {
   state: LineState;
   /** Why it waits, is blocked, failed or was dropped. */
   reason: string | null;
-  /** The telling part of the output behind `reason`. */
+  /** An excerpt of the output behind `reason`. */
   output: string | null;
   blockedBy: Block["kind"] | null;
   /** What it was last sent back for, if it has failed. */

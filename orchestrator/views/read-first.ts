@@ -13,7 +13,7 @@ export interface Pointer {
 const MIGRATION = /(^|\/)(migrations?|migrate|alembic\/versions|db\/changelog)\/|(^|\/)V\d[\d._]*__[^/]+\.sql$/i;
 
 /** `generated` holds the globs of `regenerate`. */
-export function pointersOf(stored: StoredLine[], generated: string[]): Pointer[] {
+export function readFirstOf(stored: StoredLine[], generated: string[]): Pointer[] {
   const merged = stored.filter(({ line }) => line.state === "merged");
   const isGenerated = picomatch(generated, { dot: true });
   const each = (kind: Pointer["kind"], texts: (line: StoredLine["line"]) => string[]): Pointer[] =>

@@ -11,7 +11,7 @@ const WORD_JOINER = "&#8288;";
 
 /** For a file, a pull request's body or a CI summary. Unless `all` is set, long lists and texts are cut short. */
 export function reportMarkdown(report: RunReport, { all = false } = {}): string {
-  const text = (words: string): string => inert(all ? words : clip(words, LONGEST_ITEM));
+  const text = (words: string): string => inertMarkdown(all ? words : clip(words, LONGEST_ITEM));
   const list = <Item>(items: Item[], render: (item: Item) => string): string[] => {
     const shown = all ? items : items.slice(0, MOST_ITEMS);
     return [
@@ -42,8 +42,11 @@ function indented(block: string): string {
   return block.replace(/^/gm, "  ");
 }
 
-/** A forge also acts on plain text: it links addresses, notifies `@name`, and closes the issue of "fixes #1". */
-function inert(words: string): string {
+/**
+ * Escapes text for Markdown. A code host also acts on plain text: it links addresses, notifies `@name`, and closes the
+ * issue of "fixes #1".
+ */
+function inertMarkdown(words: string): string {
   return asText(stripVTControlCharacters(words).replace(/\p{Bidi_Control}/gu, ""))
     .trim()
     .replace(/[&~$]|^[-+#]|(?<=^\d+)[.)](?= )/g, "\\$&")

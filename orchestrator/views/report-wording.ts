@@ -5,7 +5,7 @@ import type { Need } from "./needs.js";
 import type { Pointer } from "./read-first.js";
 import type { Remark, RunReport } from "./report.js";
 
-// The report's words, which the terminal and Markdown each lay out in their own way.
+// The report's text, which the terminal and Markdown each lay out in their own way.
 
 export interface Topic {
   label: string;

@@ -3,13 +3,13 @@ import { placesOf } from "../base/ledger/places.js";
 import type { RunEvent, RunRecord } from "../base/ledger/records.js";
 import type { RunLedger } from "../base/ledger/run-ledger.js";
 import { onlyJudges } from "../base/ledger/source.js";
-import { assurance } from "./assurance.js";
 import type { BranchFate } from "./branch-fate.js";
+import { checksSummary } from "./checks-summary.js";
 import type { Cost } from "./cost.js";
 import type { LineStatus } from "./line-status.js";
 import { type Need, needsOf } from "./needs.js";
 import type { NextCommand } from "./next-commands.js";
-import { type Pointer, pointersOf } from "./read-first.js";
+import { type Pointer, readFirstOf } from "./read-first.js";
 import { type RunStatus, readStatus } from "./status.js";
 import { type Activity, coveredMs, type Span, type Timeline, timelineOf } from "./timeline.js";
 
@@ -51,7 +51,7 @@ export function readReport(
   assumed?: RunRecord,
   branchFate?: BranchFate,
 ): RunReport {
-  const { status, record, stored, timeline, events, flaky } = ledger.snapshot(() => ({
+  const { status, record, stored, timeline, events, flaky } = ledger.atOneInstant(() => ({
     status: readStatus(ledger, live, selector, assumed, branchFate),
     record: ledger.record(),
     stored: ledger.lines(),
@@ -82,7 +82,7 @@ export function readReport(
     exitCode,
     deliveredTo: status.delivered && merged.some(({ files }) => files.length > 0) ? status.delivery.destination : null,
     needs,
-    readFirst: pointersOf(
+    readFirst: readFirstOf(
       stored,
       placesOf(record).flatMap(([, { settings }]) => Object.keys(settings.regenerate)),
     ),
@@ -97,7 +97,7 @@ export function readReport(
     }),
     pauses: [...new Set(events.flatMap((event) => (isPause(event) ? event.text : [])))],
     flaky,
-    unchecked: assurance(merged, status).unchecked,
+    unchecked: checksSummary(merged, status).unchecked,
     warnings: status.warnings.filter((text) => !toldAsFlaky.has(text)),
     notes: merged.flatMap(({ id, findings }) => findings.map((found) => ({ line: id, text: describeFinding(found) }))),
     ideas: lines.flatMap(({ id, ideas }) => ideas.map((text) => ({ line: id, text }))),
@@ -106,7 +106,7 @@ export function readReport(
 }
 
 export function readTimeline(ledger: RunLedger, live: boolean): Timeline {
-  return ledger.snapshot(() => {
+  return ledger.atOneInstant(() => {
     const events: RunEvent[] = [];
     for (let page = ledger.eventsAfter(0); page.length > 0; page = ledger.eventsAfter(page.at(-1)?.id ?? 0))
       events.push(...page.map(({ event }) => event));

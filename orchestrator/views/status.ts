@@ -73,7 +73,7 @@ export function readStatus(
   assumed?: RunRecord,
   branchFate?: BranchFate,
 ): RunStatus {
-  const { record, stored, sessions, events } = ledger.snapshot(() => ({
+  const { record, stored, sessions, events } = ledger.atOneInstant(() => ({
     record: assumed ?? ledger.record(),
     stored: ledger.lines(),
     sessions: ledger.sessions(),

@@ -52,7 +52,7 @@ const ACTIVITY: Record<LineState, Activity | undefined> = {
   dropped: undefined,
 };
 
-/** Other events may also come from a person's request, or from tidying up long after a kill. */
+/** The events that show a controller at work. Others may come from a request, or from recovery long after a kill. */
 const SIGNS_OF_DRIVING = new Set<LineEvent["type"]>([
   "start",
   "briefed",
@@ -73,7 +73,7 @@ export function timelineOf(history: History): Timeline {
   const reviews = history.sessions.filter(({ role }) => role === "review");
   // Within one millisecond, a session ends before its line moves on, and the next starts after.
   for (const { line, endedAt, ending } of reviews) {
-    // What follows a verdict is the trial of its mutations.
+    // The time after a verdict counts as gates, since the mutations are tried then.
     if (endedAt) marks.get(line)?.push({ at: endedAt, activity: ending === "finished" ? "gates" : "waiting" });
   }
   for (const change of history.events) {

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, renameSync, statSync, writeFileSync } from "n
 import { UserError } from "../../../briefs/common/user-error.js";
 import { ownPlan } from "../../../briefs/read-plan.js";
 import { parseYaml } from "../../../briefs/reading/read-yaml.js";
-import { refuseKeysInPlan } from "../../base/secrets/words.js";
+import { refuseKeysInPlan } from "../../base/secrets/user-text.js";
 import type { LineEdit } from "./drafts.js";
 import { spliceLines } from "./splice-lines.js";
 

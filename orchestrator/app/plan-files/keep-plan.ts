@@ -5,7 +5,7 @@ import { stringify } from "yaml";
 import { ownPlan } from "../../../briefs/read-plan.js";
 import { parseYaml } from "../../../briefs/reading/read-yaml.js";
 import type { Repository } from "../../base/git/repository.js";
-import { refuseKeysInPlan } from "../../base/secrets/words.js";
+import { refuseKeysInPlan } from "../../base/secrets/user-text.js";
 import { ledgerFolder } from "../../base/storage/paths.js";
 import type { PlanDraft } from "./drafts.js";
 

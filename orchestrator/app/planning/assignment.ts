@@ -7,7 +7,7 @@ import type { SettingsLayer } from "../../../briefs/settings/settings-layer.js";
 import { defaultRunner } from "../../../runners/registry.js";
 import type { Repository } from "../../base/git/repository.js";
 import { valuesToCopy } from "../../base/secrets/copied-values.js";
-import { planToKeep, wordsToKeep } from "../../base/secrets/words.js";
+import { maskedPlan, maskedWords } from "../../base/secrets/user-text.js";
 import { globsFor, loadSettings } from "../../base/settings/load.js";
 import type { PlanOptions } from "./options.js";
 import { refuseUnwritable } from "./plan-file.js";
@@ -37,10 +37,10 @@ export async function readAssignment(repo: Repository, options: PlanOptions): Pr
     defaultRunner: () => defaultRunner(process.env as Record<string, string>),
   });
   const copied = await valuesToCopy(repo, settings.copy);
-  const given = read && (await planToKeep(read, copied));
+  const given = read && (await maskedPlan(read, copied));
   const warnings = [...(given?.warnings ?? [])];
   const goal =
-    given?.plan.goal ?? (await wordsToKeep(options.goal ?? "", "goal", (text) => warnings.push(text), copied));
+    given?.plan.goal ?? (await maskedWords(options.goal ?? "", "goal", (text) => warnings.push(text), copied));
   if (given) settings.reserved.push(...globsFor(output, root));
   return { goal, given, output, settings, warnings };
 }

@@ -3,7 +3,7 @@ import type { Conversation, SessionOutcome } from "../../../runners/runner.js";
 import type { Ledger } from "../../base/ledger/ledger.js";
 import { maskData, replacer } from "../../base/secrets/mask.js";
 import type { Secrets } from "../../base/secrets/secrets.js";
-import { maskingWarnings } from "../../base/secrets/words.js";
+import { maskingWarnings } from "../../base/secrets/user-text.js";
 import type { Agents } from "../../work/agents.js";
 import type { AgentEvent, AgentRequest, Executor } from "../../work/executor.js";
 import type { Assignment } from "./assignment.js";

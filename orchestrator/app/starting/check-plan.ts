@@ -5,14 +5,14 @@ import { isEdited } from "../../../machines/plan-change.js";
 import type { Repository } from "../../base/git/repository.js";
 import type { Ledger } from "../../base/ledger/ledger.js";
 import { planPathOf } from "../../base/ledger/source.js";
-import { planToKeep, refuseKeysInCommands } from "../../base/secrets/words.js";
+import { maskedPlan, refuseKeysInCommands } from "../../base/secrets/user-text.js";
 import { loadSettings } from "../../base/settings/load.js";
 import { outlinePlan, type PlanOutline } from "../../views/plan-outline.js";
 import { Agents } from "../../work/agents.js";
 import { loadRepos, withReposResolved } from "./repositories.js";
 
 export async function checkPlan(file: string, repo: Repository, ledger: Ledger | undefined): Promise<PlanOutline> {
-  const read = await planToKeep(await readPlan(file));
+  const read = await maskedPlan(await readPlan(file));
   const path = realPlanPath(file);
   const layer = { path: locatePlan(path).file, settings: read.settings };
   const loadedRepos = await loadRepos(repo, (root, flags) =>

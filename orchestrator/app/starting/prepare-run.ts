@@ -13,7 +13,7 @@ import type { Ledger, Ledgers } from "../../base/ledger/ledger.js";
 import { worktreeOf } from "../../base/ledger/own-runs.js";
 import type { Place, RunRecord } from "../../base/ledger/records.js";
 import { hasPlan, onlyJudges, planNameOf, type Source } from "../../base/ledger/source.js";
-import { refuseKeysInCommands } from "../../base/secrets/words.js";
+import { refuseKeysInCommands } from "../../base/secrets/user-text.js";
 import { confirmDetected } from "../../base/settings/confirm.js";
 import { loadSettings } from "../../base/settings/load.js";
 import { withNotifyDigested } from "../../base/settings/notify-digest.js";

@@ -13,7 +13,7 @@ import type { RunRecord } from "../../base/ledger/records.js";
 import { hasPlan, isSamePlan, planPathOf, type Source, type TrackerSource } from "../../base/ledger/source.js";
 import { valuesToCopy } from "../../base/secrets/copied-values.js";
 import type { NamedValue } from "../../base/secrets/named-values.js";
-import { planToKeep, wordsToKeep } from "../../base/secrets/words.js";
+import { maskedPlan, maskedWords } from "../../base/secrets/user-text.js";
 import { worktreeIncludes } from "../../base/settings/defaults.js";
 import { type Layers, mergeLayers } from "../../base/settings/layers.js";
 import type { StartOptions } from "./start-options.js";
@@ -45,7 +45,7 @@ export async function readRequestedWork(
   if (issues) {
     const { readIssuesPlan } = await import("./issues-plan.js");
     const whole = await readIssuesPlan(repo, issues, { ...named?.flags, ...options.settings });
-    const { settings, ...read } = await planToKeep(whole, await copiedUnder());
+    const { settings, ...read } = await maskedPlan(whole, await copiedUnder());
     return { ...read, source: issues, planSettings: settings };
   }
   if (named && (goal !== undefined ? goal.trim() !== named.plan.goal : file !== undefined && !hasPlan(named.source))) {
@@ -60,7 +60,7 @@ export async function readRequestedWork(
   const path = file === undefined ? planPathOf(named?.source) : resolve(file);
   if (path === undefined) {
     const warnings: string[] = [];
-    const words = await wordsToKeep(
+    const words = await maskedWords(
       goal ?? named?.plan.goal ?? "",
       "goal",
       (text) => warnings.push(text),
@@ -71,7 +71,7 @@ export async function readRequestedWork(
   if (file === undefined && !existsSync(locatePlan(path).file))
     return { source: { kind: "file", path }, planSettings: named?.planSettings ?? {} };
   const whole = await readPlan(file ?? path);
-  const { settings, ...read } = await planToKeep(
+  const { settings, ...read } = await maskedPlan(
     whole,
     await copiedUnder({ path: locatePlan(path).file, settings: whole.settings }),
   );

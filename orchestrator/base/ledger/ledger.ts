@@ -26,7 +26,7 @@ export class Ledger {
     mkdirSync(this.folder, { recursive: true });
     this.path = join(this.folder, "ledger.db");
     const size = (): number => statSync(this.path, { throwIfNoEntry: false })?.size ?? Number.NaN;
-    // SQLite takes an emptied file for a new one. Under this lock, it is not one that another process has just made.
+    // SQLite takes an emptied file for a new one. The lock rules out that another process has only just created it.
     const creation = size() >= HEADER_BYTES ? undefined : tryLock(lockPathIn({ commonDir }, "ledger"), CREATION_MS);
     try {
       if (size() < HEADER_BYTES && this.runFolders("runs").length > 0) throw damagedLedger(this.path, "it is empty");
@@ -45,7 +45,7 @@ export class Ledger {
   }
 
   /** Its file has been set aside or replaced since it was opened. */
-  get isDisplaced(): boolean {
+  get wasReplaced(): boolean {
     return statSync(this.path, { throwIfNoEntry: false })?.ino !== this.inode;
   }
 
@@ -89,7 +89,7 @@ export class Ledger {
     this.db.run("DELETE FROM old_refs WHERE run = ?", id);
   }
 
-  /** Reading creates a ledger only in place of one that is lost. */
+  /** Also true where only the runs' folders are left, so that a command that reads replaces a lost ledger. */
   static exists(commonDir: string): boolean {
     return ["ledger.db", "runs"].some((name) => existsSync(join(ledgerFolder(commonDir), name)));
   }

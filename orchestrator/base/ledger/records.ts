@@ -109,7 +109,7 @@ export interface RunRecord extends Place {
   milestone?: string | undefined;
   role?: "build" | "review" | undefined;
   brakes: Brakes;
-  /** Its controller stays up for new work, and has none. */
+  /** The controller is watching for new work, and has none. */
   isIdle?: boolean | undefined;
   /** What sessions have learnt, for later briefs. */
   lessons: string[];
@@ -120,7 +120,7 @@ export interface RunRecord extends Place {
   front?: string | undefined;
   /** The keys of other fronts' lines that the tip has. */
   arrived: string[];
-  /** It builds every line, even one that the branch has. */
+  /** Set by `--fresh`: every line is built, even one that the branch has. */
   isFresh: boolean;
   /** In a team: who held which line when the remote was last asked. */
   holders?: Record<string, { name: string; isMine: boolean; at: number }> | undefined;

@@ -26,7 +26,7 @@ export class RunLedger {
     return new RunLedger(this.db, this.id, this.folder, repo);
   }
 
-  private get place(): string {
+  private get rowKey(): string {
     return this.repo === undefined ? this.id : `${this.id}/${this.repo}`;
   }
 
@@ -42,8 +42,8 @@ export class RunLedger {
     return this.db.transaction(work);
   }
 
-  /** Reads that see one instant. */
-  snapshot<Result>(work: () => Result): Result {
+  /** Runs several reads in one transaction, so that they see the same instant. */
+  atOneInstant<Result>(work: () => Result): Result {
     return this.db.transaction(work, "DEFERRED");
   }
 
@@ -97,7 +97,7 @@ export class RunLedger {
     return parseRows(
       this.db,
       "SELECT data FROM landings WHERE run = ? AND position >= ? ORDER BY position",
-      this.place,
+      this.rowKey,
       from,
     );
   }
@@ -113,33 +113,33 @@ export class RunLedger {
   }
 
   /** The lines' landings that have not been taken back, each with its position. */
-  standingLandings(): [position: number, landing: Landing][] {
+  landingsInEffect(): [position: number, landing: Landing][] {
     const all = this.landings();
     const undone = new Set(all.map(({ undoes }) => undoes));
     return [...all.entries()].filter(([at, { undoes, merges }]) => undoes === undefined && !merges && !undone.has(at));
   }
 
   addLanding(position: number, landing: Landing): void {
-    this.db.run("INSERT INTO landings VALUES (?, ?, ?)", this.place, position, JSON.stringify(landing));
+    this.db.run("INSERT INTO landings VALUES (?, ?, ?)", this.rowKey, position, JSON.stringify(landing));
   }
 
   pass(tree: string, command: string): { flaky: boolean } | undefined {
     const sql = "SELECT flaky FROM passes WHERE run = ? AND tree = ? AND command = ?";
-    const [row] = this.db.all<{ flaky: number }>(sql, this.place, tree, command);
+    const [row] = this.db.all<{ flaky: number }>(sql, this.rowKey, tree, command);
     return row && { flaky: row.flaky === 1 };
   }
 
   addPass(tree: string, command: string, flaky: boolean): void {
-    this.db.run("INSERT OR IGNORE INTO passes VALUES (?, ?, ?, ?)", this.place, tree, command, Number(flaky));
+    this.db.run("INSERT OR IGNORE INTO passes VALUES (?, ?, ?, ?)", this.rowKey, tree, command, Number(flaky));
   }
 
   flakyGates(): { command: string; times: number }[] {
     const sql = "SELECT command, count(*) AS times FROM passes WHERE run = ? AND flaky GROUP BY 1 ORDER BY 2 DESC";
-    return this.db.all(sql, this.place);
+    return this.db.all(sql, this.rowKey);
   }
 
   forgetPass(tree: string, command: string): void {
-    this.db.run("DELETE FROM passes WHERE run = ? AND tree = ? AND command = ?", this.place, tree, command);
+    this.db.run("DELETE FROM passes WHERE run = ? AND tree = ? AND command = ?", this.rowKey, tree, command);
   }
 
   /** Every tree that a gate has been red on. */
@@ -147,7 +147,7 @@ export class RunLedger {
     const sql = `SELECT tree, lines, intermittent, flaky IS NOT NULL AS passed FROM failures
       LEFT JOIN passes USING (run, tree, command) WHERE run = ? AND command = ?`;
     return this.db
-      .all<{ tree: string; lines: string; intermittent: number; passed: number }>(sql, this.place, command)
+      .all<{ tree: string; lines: string; intermittent: number; passed: number }>(sql, this.rowKey, command)
       .map(({ tree, lines, intermittent, passed }) => ({
         tree,
         lines: this.db.parse<string[]>(lines),
@@ -159,7 +159,7 @@ export class RunLedger {
   addFailure(command: string, { tree, lines, isIntermittent }: Omit<TreeFailure, "hasPassed">): void {
     const sql = `INSERT INTO failures VALUES (?, ?, ?, ?, ?)
       ON CONFLICT DO UPDATE SET intermittent = max(intermittent, excluded.intermittent)`;
-    this.db.run(sql, this.place, command, tree, JSON.stringify(lines), Number(isIntermittent));
+    this.db.run(sql, this.rowKey, command, tree, JSON.stringify(lines), Number(isIntermittent));
   }
 
   addEvent(event: RunEvent): void {

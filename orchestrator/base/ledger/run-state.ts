@@ -77,7 +77,7 @@ export class RunState {
   }
 
   /** The other repositories' tips. A gate can see them, so its pass holds only beside the same ones. */
-  surroundings(beside: Record<string, string> = {}): string {
+  otherTips(beside: Record<string, string> = {}): string {
     return placesOf(this.shared.stored)
       .flatMap(([repo, { checkout, tip }]) => (repo === this.ledger.repo ? [] : ` ${beside[checkout] ?? tip}`))
       .join("");
@@ -96,7 +96,7 @@ export class RunState {
     return this.record.settings;
   }
 
-  /** The command is never stored, so each controller is given it. */
+  /** The `notify` command. It is never stored, so each controller is given it. */
   get notify(): string | undefined {
     return this.shared.notify;
   }
@@ -140,14 +140,14 @@ export class RunState {
   }
 
   /** What a line would be after an event, if it takes it. */
-  after(id: string, event: LineEvent): Line | undefined {
+  lineAfter(id: string, event: LineEvent): Line | undefined {
     return advance(this.line(id), event, this.settings.attempts);
   }
 
   /** Moves a line on. A result names the `step` that it belongs to, and is discarded if the line has left that step. */
   send(id: string, event: LineEvent, step?: number): boolean {
     const from = this.line(id);
-    const line = (step ?? from.step) === from.step && this.after(id, event);
+    const line = (step ?? from.step) === from.step && this.lineAfter(id, event);
     if (!line) return false;
     this.transaction(() => {
       this.ledger.saveLine(id, line);
@@ -201,7 +201,7 @@ export class RunState {
     try {
       this.ledger.transaction(work);
     } catch (error) {
-      // It was rolled back, and so must our copy be.
+      // The transaction was rolled back, so the copy in memory is read again.
       this.shared.stored = this.ledger.in(undefined).record();
       this.load();
       throw error;
@@ -219,8 +219,8 @@ export class RunState {
     else this.announce(event);
   }
 
-  /** For news of a full disk, which must get out even though it cannot be stored. */
-  evenIfUnstored(event: Undated<RunEvent>, change: () => void): void {
+  /** Makes a change and emits an event. Listeners get the event even if storing fails, as on a full disk. */
+  emitEvenIfUnstored(event: Undated<RunEvent>, change: () => void): void {
     try {
       this.transaction(() => {
         change();

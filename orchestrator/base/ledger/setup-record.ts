@@ -19,9 +19,9 @@ export interface LifecycleScript {
 /** A step of setup that has passed. The files that it made are listed beside the slot, since they can be very many. */
 export interface StepRecord {
   id: string;
-  /** Unset: it may read anything, so it holds for one tree only. */
+  /** Unset when the step may read anything, so that its result is valid for one tree only. */
   inputs?: Inputs | undefined;
-  /** Of all that it wrote. Unset where that was not worth reading. */
+  /** A hash of all that the step wrote. Unset for an install, the last step, or too many files. */
   digest?: string | undefined;
   /** The tracked files that it changed, and a tree that has them as it left them. */
   edits?: { tree: string; paths: string[] } | undefined;
@@ -33,7 +33,7 @@ export interface StepRecord {
 export interface SetupRecord {
   setup?:
     | {
-        /** The tree that the steps hold for. */
+        /** The tree for which the steps' results are valid. */
         tree: string;
         /** Unset in format 1, whose slots are set up afresh. */
         steps?: StepRecord[];
@@ -46,7 +46,7 @@ export interface SetupRecord {
   /** What setup created. */
   installed: string[];
   copied: string[];
-  /** What `keep` spared. */
+  /** The paths that `keep` names, which outlast a checkout. */
   caches: string[];
   /** To run before the slot is given back. */
   teardown: string[];

@@ -1,10 +1,10 @@
 import type { SetupRecord } from "./setup-record.js";
 
-/** Whose work is in the slot, and where it must be saved before anyone else gets in. */
+/** Unsaved work in a slot, and the pin that must hold it before the slot is used again. */
 export interface PendingWork {
   ref: string;
   baseline: string;
-  /** When the slot was handed over, by which new files in the folders that setup made are told from its own. */
+  /** When the session got the slot. Newer files in the folders that setup made may be the session's. */
   since?: number | undefined;
 }
 
@@ -20,7 +20,7 @@ export interface SlotRecord extends SetupRecord {
   tenant?: PendingWork | undefined;
   /** Why the pool must pass it over: a person has claimed it, or it has changes that no snapshot can hold. */
   keptFor?: "claim" | "unsaved" | undefined;
-  /** Those changes, for a line whose controller was killed before it heard of them. */
+  /** The changes that no snapshot can hold, stored in case the controller is killed before it blocks the line. */
   unsaved?: { ref: string; paths: string[]; worktree: string } | undefined;
   /** The files are exactly those of the private index, besides what setup, `copy` and `keep` account for. */
   isTidy: boolean;

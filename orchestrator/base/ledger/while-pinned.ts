@@ -2,7 +2,10 @@ import { together } from "../../../briefs/common/together.js";
 import type { Repository } from "../git/repository.js";
 import type { RunState } from "./run-state.js";
 
-/** What each of a run's numbered pins holds, and for how many. A number is used again, so there are only a few. */
+/**
+ * What each of a run's numbered pins holds, and how many callers need it. A number is used again, so there are only a
+ * few.
+ */
 const pins = new WeakMap<Repository, { objects: string; users: number; set: Promise<void> }[]>();
 
 /** Keeps commits or trees that no ref leads to from `git gc`, while `work` waits for a slot or a command. */

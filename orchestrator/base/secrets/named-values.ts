@@ -10,14 +10,14 @@ export interface NamedValue {
 
 /** Numbers, words, paths, hosts and addresses: settings that code has reason to repeat. */
 const ORDINARY = /^([A-Za-z_./ -]+\d{0,2}|[\d.:]+|\w+:\/\/[^?]*|[\w.+-]+@[\w.-]+|[a-z\d-]+(\.[a-z\d-]+)+(:\d+)?)$/;
-/** Of a name such as `gpt-4o-mini`. */
+/** One part of a name such as `gpt-4o-mini`. */
 const SLUG_PART = /^([a-z]+|\d+|[a-z\d]{0,4})$/i;
 
 export function environmentValues(): NamedValue[] {
   return Object.entries(process.env).map(([name, value = ""]) => ({ name, value, source: "environment" }));
 }
 
-/** What no change may hold of a value. */
+/** The parts of a value that send a line back if its change holds them. */
 export function secretsToGuard(named: NamedValue): Secret[] {
   const { name, value, source } = named;
   // A plain password for a service on the same machine is a project's convention, which its files repeat.
@@ -27,19 +27,21 @@ export function secretsToGuard(named: NamedValue): Secret[] {
   return [...new Set(parts)].map((part) => ({ name: origin, value: part }));
 }
 
-/** What logs must not show of a value. That is more than is guarded, since a doubtful mask stops nothing. */
+/**
+ * What logs must not show of a value. That is more than `secretsToGuard` gives, since masking too much blocks no line.
+ */
 export function valuesToMask(named: NamedValue): string[] {
   const { name, value } = named;
-  return [...secretsOf(name, value), ...(isUnnamedKey(named) || isDoubtful(named) ? [value] : [])];
+  return [...secretsOf(name, value), ...(isUnnamedKey(named) || isPossibleSecret(named) ? [value] : [])];
 }
 
 function isUnnamedKey(named: NamedValue): boolean {
   const { value } = named;
   const isLikePassword = /^(?=.*\d)(?=.*[a-z])(?=.*[!@#$%^&*])\S+$/i.test(value) && !value.includes("://");
-  return mayBeSecret(named) && (looksRandom(value) || (isLikePassword && isDoubtful(named)));
+  return mayBeSecret(named) && (looksRandom(value) || (isLikePassword && isPossibleSecret(named)));
 }
 
-function isDoubtful(named: NamedValue): boolean {
+function isPossibleSecret(named: NamedValue): boolean {
   return mayBeSecret(named) && !isOrdinary(named.value);
 }
 

@@ -1,5 +1,5 @@
 import { together } from "../../../briefs/common/together.js";
-import { KeyLines } from "./key-lines.js";
+import { PrivateKeyLines } from "./private-key-lines.js";
 import { looksRandom, passwordsIn } from "./secret-values.js";
 
 export interface Secret {
@@ -22,7 +22,7 @@ export async function scanForSecrets(content: string): Promise<Secret[]> {
     import("@secretlint/core"),
     import("@secretlint/secretlint-rule-preset-recommend"),
   ]);
-  // That rule lets a comment in the text switch the scan off.
+  // The `filter-comments` rule is left out, since it lets a comment in the text switch the scan off.
   const rules = preset.rules.filter(({ meta }) => !meta.id.endsWith("filter-comments"));
   const { messages } = await lintSource({
     source: { content, filePath: "text.txt", ext: ".txt", contentType: "text" },
@@ -40,6 +40,6 @@ export async function scanForSecrets(content: string): Promise<Secret[]> {
       found.push({ name: "a password in a URL", value });
   }
   // The rules pass over a key that is short, as Ed25519's are, cut off, or in a diff.
-  const keyLines = new KeyLines().in(content).filter((line) => !found.some(({ value }) => value.includes(line)));
+  const keyLines = new PrivateKeyLines().in(content).filter((line) => !found.some(({ value }) => value.includes(line)));
   return keyLines.length > 0 ? [...found, { name: "PrivateKey", value: keyLines.join("\n") }] : found;
 }

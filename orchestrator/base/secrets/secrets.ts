@@ -3,9 +3,9 @@ import type { Mask } from "../../../runners/runner.js";
 import { findCopies } from "../git/ignored-files.js";
 import type { Repository } from "../git/repository.js";
 import { copiedValues } from "./copied-values.js";
-import { KeyLines } from "./key-lines.js";
 import { maskData, masker } from "./mask.js";
 import { environmentValues, secretsToGuard, valuesToMask } from "./named-values.js";
+import { PrivateKeyLines } from "./private-key-lines.js";
 import { type Secret, scanForSecrets } from "./scan.js";
 
 const MOST_LEARNT = 5_000;
@@ -30,7 +30,7 @@ export class Secrets {
     return new Secrets([{ checkout: repo.root, copies: await findCopies(repo, copy) }]);
   }
 
-  /** Masks those that are known by now. */
+  /** Masks the secrets that are known by now. */
   readonly mask: Mask = (text) => this.current(text);
 
   /** The secrets in a text. From now on they are masked everywhere. */
@@ -53,7 +53,7 @@ export class Secrets {
 
   /** For output that arrives in pieces, and in order. */
   streamScrubber(): (text: string) => Promise<string> {
-    const keyLines = new KeyLines();
+    const keyLines = new PrivateKeyLines();
     return (text) => {
       this.learn(keyLines.in(text));
       return this.scrub(text);

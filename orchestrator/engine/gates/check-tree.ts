@@ -116,7 +116,7 @@ async function isRedOnTip(
   const { run } = place;
   const seen = redOnTip.get(place.gates) ?? new Map<string, string>();
   redOnTip.set(place.gates, seen);
-  const state = run.record.tip + run.surroundings();
+  const state = run.record.tip + run.otherTips();
   if (seen.get(command) === state) return true;
   // The gate may need what the gates before it leave behind. Those of them that are red here are left out.
   let gates = needed.slice(0, isSetup ? 1 : needed.findIndex((gate) => gate.run === command) + 1);

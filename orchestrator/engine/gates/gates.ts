@@ -45,7 +45,7 @@ export class Gates {
     const { run, repo, executor } = this.place;
     if (check.gates.length === 0) return { passes: [] };
     const tree = await repo.treeOf(check.commit);
-    const key = tree + run.surroundings(check.beside);
+    const key = tree + run.otherTips(check.beside);
     const pending = (): Gate[] => check.gates.filter((gate) => check.isFresh || !run.ledger.pass(key, gate.run));
     if (pending().length > 0) {
       const uses = [...pending(), ...(check.lines ?? []).map((id) => run.spec(id))].flatMap((user) => user.uses ?? []);

@@ -94,7 +94,7 @@ export class TipHealth {
     const needed = neededGates(run.settings.verify, [], "landing");
     // A gate that has never passed on the tip says nothing by failing there.
     const isSetup = run.settings.setup.some((step) => step.run === command);
-    if (!isSetup && !run.ledger.pass((await repo.treeOf(run.record.tip)) + run.surroundings(), command)) return "green";
+    if (!isSetup && !run.ledger.pass((await repo.treeOf(run.record.tip)) + run.otherTips(), command)) return "green";
     const upTo = needed.findIndex((gate) => gate.run === command);
     const probed = upTo >= 0 ? needed.slice(0, upTo + 1) : isSetup ? needed.slice(0, 1) : [...needed, { run: command }];
     for (let round = 0; ; round++) {

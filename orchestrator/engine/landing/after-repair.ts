@@ -38,7 +38,7 @@ export async function regenerateAfterRepair(
     (await regeneration.keepingBothSides()) ?? (unsettled.length === 0 ? await regeneration.from(commit) : undefined);
   if (tree) return { tree, paths };
   if (unsettled.length === 0) return undefined;
-  // So that the next one sees both sides, those files get the merge of their text.
+  // Those files get the plain merge of their text, so that the next session sees both sides.
   return { tree: await withFilesOf(repo, commit, (await mergeSources(place, sides)).tree, unsettled), paths: [] };
 }
 

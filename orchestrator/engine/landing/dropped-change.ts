@@ -72,7 +72,8 @@ async function droppedPaths(
     if (hasMoved) isAnyKept = true;
     else dropped.push(path);
   }
-  // Taking back one file is an ordinary way to mend a red gate.
+  // If some of the change is left, only conflicted files count: taking back a file is an ordinary way to mend a red
+  // gate.
   return { paths: isAnyKept ? dropped.filter((path) => merged.conflicts.includes(path)) : dropped, isAll: !isAnyKept };
 }
 

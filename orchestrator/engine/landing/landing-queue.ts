@@ -9,13 +9,13 @@ import { judgeRepair } from "./dropped-change.js";
 import { landingOf } from "./landing-of.js";
 
 /** A line as it was when it joined a batch. If its step has changed since, a person has taken it back. */
-interface Entrant {
+interface QueuedLine {
   id: string;
   step: number;
   work: Work;
 }
 
-/** Lands all that waits as one batch. Whatever it leaves in `landing` is for the next one. */
+/** Lands all that waits as one batch. Lines that it leaves in `landing` go in the next batch. */
 export async function landWaiting(
   context: RunContext,
   place: RepoContext,
@@ -25,29 +25,29 @@ export async function landWaiting(
   const { run } = place;
   const { sharing } = context;
   for (const id of ids) if (run.line(id).state === "landing" && !sharing.holds(id)) await sharing.acquire(id, signal);
-  const entrants: Entrant[] = [];
+  const queued: QueuedLine[] = [];
   for (const id of ids) {
     const { state, step, work } = run.line(id);
     if (state !== "landing" || !work) continue;
     const refusal = await judgeRepair(place, id, work);
     if (refusal) run.send(id, refusal, step);
-    else entrants.push({ id, step, work });
+    else queued.push({ id, step, work });
   }
-  await land(context, place, entrants, signal);
+  await land(context, place, queued, signal);
 }
 
-async function land(context: RunContext, place: RepoContext, entrants: Entrant[], signal: AbortSignal): Promise<void> {
+async function land(context: RunContext, place: RepoContext, queued: QueuedLine[], signal: AbortSignal): Promise<void> {
   const { run, health } = place;
-  const isCurrent = ({ id, step }: Entrant): boolean => run.line(id).step === step;
+  const isCurrent = ({ id, step }: QueuedLine): boolean => run.line(id).step === step;
   const base = run.record.tip;
-  const { batch, landings } = await stack(context, place, base, entrants.filter(isCurrent), signal);
+  const { batch, landings } = await stackLandings(context, place, base, queued.filter(isCurrent), signal);
   const [first] = batch;
   if (!first) return;
 
   const commit = landings.at(-1)?.commit ?? base;
   const entering = batch.map(({ id }) => id);
   const verdict = await checkTree(place, { from: base, commit, entering, blames: true, signal });
-  // The half that can land does, and the rest is judged on top of it.
+  // Halves a batch that cannot land, to find the line at fault. The second half is gated on top of the first.
   const landHalves = async (): Promise<void> => {
     const half = Math.ceil(batch.length / 2);
     await land(context, place, batch.slice(0, half), signal);
@@ -88,37 +88,37 @@ function redLanding(failure: AttributedFailure, facts: Parameters<typeof gateFai
 }
 
 /** Merges each line onto the one before, as one commit each. */
-async function stack(
+async function stackLandings(
   context: RunContext,
   place: RepoContext,
   base: string,
-  entrants: Entrant[],
+  queued: QueuedLine[],
   signal: AbortSignal,
-): Promise<{ batch: Entrant[]; landings: Landing[] }> {
+): Promise<{ batch: QueuedLine[]; landings: Landing[] }> {
   const { run, repo } = place;
-  const batch: Entrant[] = [];
+  const batch: QueuedLine[] = [];
   const landings: Landing[] = [];
-  for (const entrant of entrants) {
-    const { id, step } = entrant;
+  for (const line of queued) {
+    const { id, step } = line;
     const parent = landings.at(-1)?.commit ?? base;
-    const fitted = await fit(context, place, entrant, parent, signal);
-    if ("setback" in fitted) {
-      // Trouble with a line that may yet turn out red is no reason for a repair: this one waits for the next batch.
-      if (landings.length === 0) run.send(id, { type: "bounced", setback: fitted.setback }, step);
+    const result = await treeToLand(context, place, line, parent, signal);
+    if ("setback" in result) {
+      // A setback on top of other lines of the batch may be their fault, so the line then waits for the next batch.
+      if (landings.length === 0) run.send(id, { type: "bounced", setback: result.setback }, step);
       continue;
     }
-    const { tree } = fitted;
-    batch.push(entrant);
+    const { tree } = result;
+    batch.push(line);
     if (tree !== (await repo.treeOf(parent))) landings.push(await landingOf(place, id, parent, tree));
   }
   return { batch, landings };
 }
 
 /** The tree that a line lands as, once it is merged onto `parent` and the user's pre-commit hook has seen it. */
-async function fit(
+async function treeToLand(
   context: RunContext,
   place: RepoContext,
-  { id, work }: Entrant,
+  { id, work }: QueuedLine,
   parent: string,
   signal: AbortSignal,
 ): Promise<{ tree: string } | { setback: Setback }> {

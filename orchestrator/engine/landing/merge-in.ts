@@ -4,25 +4,28 @@ import { checkTree } from "../gates/check-tree.js";
 import type { Sharing } from "../ports.js";
 import { combine } from "./combine.js";
 
-export interface Merging {
+export interface MergeInRequest {
   commit: string;
   title: string;
   /** Where its history parts from a tip's. */
   forkPoint(tip: string): Promise<string>;
 }
 
-/** Merges another's commit into the tip, through the gates. Call it in the tip's turn. Resolves to why not, if not. */
+/**
+ * Merges someone else's commit into the tip, through the gates. Call it within `tip.inTurn`. Resolves to the reason if
+ * it fails.
+ */
 export async function mergeIn(
   sharing: Sharing,
   place: RepoContext,
-  merging: Merging,
+  request: MergeInRequest,
   signal: AbortSignal,
 ): Promise<{ reason: string; output?: string | undefined } | undefined> {
-  const { commit: merges, title } = merging;
+  const { commit: merges, title } = request;
   const parent = place.run.record.tip;
   const { tree, conflicts } = await combine(
     place,
-    { base: await merging.forkPoint(parent), ours: parent, theirs: merges },
+    { base: await request.forkPoint(parent), ours: parent, theirs: merges },
     signal,
   );
   if (conflicts.length > 0) return { reason: `it conflicts in ${listSome(conflicts)}` };
@@ -32,5 +35,5 @@ export async function mergeIn(
     return { reason: `${failure.command}${failure.whose} fails on the two together`, output: failure.output };
   const landings = [{ line: "", title, parent, commit, merges }];
   const obstacle = await place.tip.advance({ base: parent, landings, outcomes: [] }, sharing, signal);
-  return obstacle === "overtaken" ? mergeIn(sharing, place, merging, signal) : obstacle;
+  return obstacle === "overtaken" ? mergeIn(sharing, place, request, signal) : obstacle;
 }

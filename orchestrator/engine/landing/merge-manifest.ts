@@ -7,7 +7,7 @@ const CONFLICT = Symbol("conflict");
 
 /**
  * Merges three versions of a package.json by key, since neighbouring dependencies conflict as text.
- * Nothing comes back if one key was changed two ways, or a side is not JSON.
+ * Undefined if one key was changed two ways, or a side is not JSON.
  */
 export function mergeManifest(base: string, ours: string, theirs: string): string | undefined {
   let sides: unknown[];

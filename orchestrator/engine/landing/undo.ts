@@ -8,7 +8,7 @@ import { checkTree } from "../gates/check-tree.js";
 import type { Sharing } from "../ports.js";
 import type { Outcome } from "../tip.js";
 import { combine } from "./combine.js";
-import { restoreOthers } from "./restore-others.js";
+import { restoreSharedChanges } from "./restore-shared-changes.js";
 
 /** Takes one line's landings, or all, back out of the tip, by landing their reverse. Delivery then follows the tip. */
 export async function undo(
@@ -18,8 +18,8 @@ export async function undo(
   signal: AbortSignal,
 ): Promise<RequestResult> {
   const { run, repo } = place;
-  const standing = run.ledger.standingLandings();
-  const targets = standing.filter(([, landing]) => line === undefined || landing.line === line);
+  const inEffect = run.ledger.landingsInEffect();
+  const targets = inEffect.filter(([, landing]) => line === undefined || landing.line === line);
   if (targets.length === 0) {
     // An earlier undo may still be waiting to be delivered.
     if (run.record.held) return {};
@@ -47,14 +47,15 @@ export async function undo(
     reverses.push({ line: landing.line, title: landing.title, key: landing.key, parent, commit, undoes });
   }
 
-  const restored = line === undefined ? [] : await restoreOthers(place, line, { from: base, to: commit }, signal);
+  const restored =
+    line === undefined ? [] : await restoreSharedChanges(place, line, { from: base, to: commit }, signal);
   if (!Array.isArray(restored)) return { dependents, held: builtUpon(line as string, restored.conflicts) };
   commit = restored.at(-1)?.commit ?? commit;
 
   const files = await repo.changedPaths(base, commit);
   const staying = line === undefined ? [] : run.ordered.filter(({ id }) => id !== line && isInTip(run.line(id)));
   // With nothing left of the run, the result is the user's own state, which they may have back even if it is red.
-  const isUsersOwn = targets.length === standing.length && restored.length === 0 && sharing.isAlone;
+  const isUsersOwn = targets.length === inEffect.length && restored.length === 0 && sharing.isAlone;
   if (!isUsersOwn || staying.length > 0) {
     const gates = standingGates(run, line).filter(({ of }) => (of ? line !== undefined : !isUsersOwn));
     const { failure } = await checkTree(place, { from: base, commit, standing: gates, signal });
@@ -73,7 +74,7 @@ export async function undo(
   }
 
   const outcomes = [...new Set(reverses.map((landing) => landing.line))].map((id): Outcome => {
-    // A line that was reopened has a follow-up to something that is now gone.
+    // A reopened line is dropped, since its follow-up builds on the work that is now undone.
     return { id, event: run.line(id).state === "merged" ? { type: "undone" } : { type: "drop", reason: "undone" } };
   });
   const obstacle = await place.tip.advance({ base, landings: [...reverses, ...restored], outcomes }, sharing, signal);

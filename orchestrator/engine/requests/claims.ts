@@ -12,7 +12,7 @@ import { refusal } from "./refusal.js";
 /** Gives a person the line's worktree and brief. Nothing else uses that worktree until they release it. */
 export async function claim(place: RepoContext, id: string, signal: AbortSignal): Promise<RequestResult> {
   const { run, worktrees } = place;
-  if (!run.after(id, { type: "claim", attempt: { baseline: "", ref: "", conflicts: [] } }))
+  if (!run.lineAfter(id, { type: "claim", attempt: { baseline: "", ref: "", conflicts: [] } }))
     throw refusal("claim", id, run.line(id));
   refuseIfNotReady(place, id);
   const { attempt, job } = await prepareAttempt(place, id, signal);
@@ -20,7 +20,7 @@ export async function claim(place: RepoContext, id: string, signal: AbortSignal)
   const result = await worktrees.offer({ ...job, resume }, signal, async (worktree): Promise<RequestResult> => {
     const { path, variables } = worktree;
     // The line may have merged during setup.
-    if (!run.after(id, { type: "claim", attempt })) throw refusal("claim", id, run.line(id));
+    if (!run.lineAfter(id, { type: "claim", attempt })) throw refusal("claim", id, run.line(id));
     refuseIfNotReady(place, id);
     run.transaction(() => {
       worktree.claim();

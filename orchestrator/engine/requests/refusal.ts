@@ -13,7 +13,7 @@ export function refusal(verb: Verb, id: string, line: Line): UserError {
     problem: isUngated
       ? `"${id}" has no work that passed its gates, and only such work can be approved.`
       : `"${id}" ${state}, so \`${verb}\` does not apply.`,
-    fix: wayOn(verb, id, line),
+    fix: fixFor(verb, id, line),
   });
 }
 
@@ -21,7 +21,7 @@ function describeState({ state }: Line): string {
   return isAtWork({ state }) && state !== "landing" ? `in ${state}` : state;
 }
 
-function wayOn(verb: Verb, id: string, { state }: Line): Advice {
+function fixFor(verb: Verb, id: string, { state }: Line): Advice {
   const tell = command("tell", id, '"TEXT"');
   if (verb === "release" && state !== "merged")
     return advice`Only a claimed line can be released: ${command("claim", id)}`;

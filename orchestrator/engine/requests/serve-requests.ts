@@ -24,7 +24,7 @@ export async function serveRequests(context: RunContext, isDriven: boolean, sign
       next.request.type === "claim" && !isDriven ? { ...next.request, evenIfRunning: true } : next.request;
     const answer = (result: RequestResult = {}): void => ledger.answer(id, { ...result, isDriven });
     try {
-      // Where the plan is shared, the asker hears only once the others can know.
+      // Where the plan is shared, the request is answered only after the change has been published.
       const result = await sharing.route(request, () =>
         serve(context, request, sharing.isAlone ? answer : () => {}, signal),
       );
@@ -33,7 +33,7 @@ export async function serveRequests(context: RunContext, isDriven: boolean, sign
       answer(result);
     } catch (error) {
       if (signal.aborted) return;
-      // Answered either way, or the request would trip up every later controller too.
+      // A request that fails is answered too, or every later controller would fail on it again.
       const refused: ErrorFields =
         error instanceof UserError
           ? error.fields
@@ -90,7 +90,7 @@ async function serve(
       await steps.pause([id], () =>
         run.transaction(() => {
           if (!run.send(id, eventOf(request))) throw refusal(request.type, id, run.line(id));
-          // Whoever asks for a retry may have logged in meanwhile.
+          // A retry ends all pauses, since the person may have logged in meanwhile.
           if (request.type === "retry") run.update({ brakes: { ...run.record.brakes, pauses: {} } });
           answer();
         }),
@@ -128,7 +128,7 @@ function eventOf(request: Extract<Request, { line: string }>): LineEvent {
     : { type: request.type as "retry" | "approve" };
 }
 
-/** Only `tell` and `drop` are reason to end a session, and `approve` to end a review. */
+/** Refuses a request for a line that is at work. Only `tell` and `drop` may end a session, and `approve` a review. */
 function refuseIfRunning(
   run: RunState,
   { type, line: id }: { type: "retry" | "approve" | "claim" | "drop"; line: string },

@@ -32,7 +32,7 @@ function addLandings({ run, health }: RepoContext, landings: Landing[]): void {
     const undoes =
       landing.undoes === undefined
         ? undefined
-        : (run.ledger.standingLandings().findLast(([, { line }]) => line === landing.line)?.[0] ?? -1);
+        : (run.ledger.landingsInEffect().findLast(([, { line }]) => line === landing.line)?.[0] ?? -1);
     run.addLandings([{ ...landing, undoes }]);
     health.noteGreen();
   }

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import type { Conversation, SessionOutcome } from "../../../runners/runner.js";
 import { delegationVariables } from "../../base/delegation.js";
-import { maskingRelay } from "../../base/secrets/relay.js";
+import { maskingRelay } from "../../base/secrets/masking-relay.js";
 import type { AgentEvent, AgentRequest } from "../executor.js";
 import type { Slot } from "../worktrees/slot.js";
 import type { LocalContext } from "./context.js";

@@ -1,7 +1,7 @@
 import { listSome, plural } from "../../../../briefs/common/text.js";
 import { describeFailure, describeFinding } from "../../../../briefs/roles/setbacks.js";
 import type { DeliveryProblem, LineStatus, RequestResult, RunStatus } from "../../../index.js";
-import { assurance } from "../../../views/assurance.js";
+import { checksSummary } from "../../../views/checks-summary.js";
 import { describeCost } from "../../../views/cost.js";
 import { oneLine, paint, plain, print } from "../../terminal.js";
 import { excerpt, field, sign, tint, toneOf, wrapIndented } from "./rows.js";
@@ -15,7 +15,7 @@ export function printOutcome(status: RunStatus, wasInterrupted: boolean): void {
   const files = [...new Set((only ? [only] : merged).flatMap((line) => line.files))];
   const ofMerged = (texts: (line: LineStatus) => string[]): string =>
     some(merged.flatMap((line) => texts(line).map((text) => `${only ? "" : `${line.id}: `}${text}`)));
-  const { checked, unchecked } = assurance(merged, status);
+  const { checked, unchecked } = checksSummary(merged, status);
   print(
     "",
     headline(status, merged.length, wasInterrupted),

@@ -84,7 +84,7 @@ async function noteDelivered(
   const isGated = last !== undefined && tree === (await repo.treeOf(last.commit));
   // With the whole run undone, the files are the user's own, red or not.
   const isUndone =
-    last?.undoes !== undefined && run.inEachRepo().every((each) => each.ledger.standingLandings().length === 0);
+    last?.undoes !== undefined && run.inEachRepo().every((each) => each.ledger.landingsInEffect().length === 0);
   run.transaction(() => {
     run.markDelivered(delivery);
     run.update({ marked, withUserEdits: isGated || isUndone ? undefined : { tree } });

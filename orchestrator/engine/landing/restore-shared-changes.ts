@@ -12,7 +12,7 @@ import { landingOf } from "./landing-of.js";
  * Where two lines made the same change, only the first one's landing has it. Undoing that line, `from` one commit `to`
  * another, would take it from the second, which is still merged. These landings give it back, as the second line's own.
  */
-export async function restoreOthers(
+export async function restoreSharedChanges(
   place: RepoContext,
   undone: string,
   { from, to }: { from: string; to: string },
@@ -29,7 +29,7 @@ export async function restoreOthers(
     if (shared.length === 0 || !(await repo.resolve(work.commit))) continue;
     const parent = landings.at(-1)?.commit ?? to;
     const lost: string[] = [];
-    const own = run.ledger.standingLandings().findLast(([, { line }]) => line === id)?.[1];
+    const own = run.ledger.landingsInEffect().findLast(([, { line }]) => line === id)?.[1];
     for (const path of shared) {
       if (own && (await bringsWholeChange(repo, own, work, path))) continue;
       if (await isLost(repo, work, path, from, parent)) lost.push(path);

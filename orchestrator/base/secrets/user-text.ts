@@ -10,7 +10,7 @@ import { type Secret, scanForSecrets } from "./scan.js";
 const ONE_WORD = /^[a-z]{1,12}$/;
 
 /** A goal or a message as it may be stored: verbatim, but for any key in it. */
-export async function wordsToKeep(
+export async function maskedWords(
   text: string,
   what: "goal" | "message",
   warn: (text: string) => void,
@@ -23,7 +23,7 @@ export async function wordsToKeep(
 }
 
 /** A plan as it may be stored, with a warning if it had a key in its text. */
-export async function planToKeep<Read extends Omit<ReadPlan, "settings">>(
+export async function maskedPlan<Read extends Omit<ReadPlan, "settings">>(
   read: Read,
   copied: NamedValue[] = [],
 ): Promise<Read> {

@@ -3,7 +3,7 @@ import type { LineStatus } from "./line-status.js";
 import type { RunStatus } from "./status.js";
 
 /** What was and what was not checked about merged lines. */
-export function assurance(
+export function checksSummary(
   merged: LineStatus[],
   { lines, delivery }: RunStatus,
 ): { checked: string[]; unchecked: string[] } {

@@ -5,7 +5,7 @@ const LAST_OF_BODY = /(?:^|[\s"'+])([A-Za-z\d+/]{8,}={0,2})\W*$/;
 const MOST_OTHER_LINES = 4;
 
 /** Picks the lines of private keys out of text that arrives in pieces, where a scanner would wait for the key's end. */
-export class KeyLines {
+export class PrivateKeyLines {
   private linesLeft = 0;
   private isInBody = false;
 
@@ -21,7 +21,7 @@ export class KeyLines {
     const last = this.isInBody && body.length === 0 ? (LAST_OF_BODY.exec(line)?.slice(1) ?? []) : [];
     this.isInBody = body.length > 0;
     this.linesLeft = line.includes("-----END") ? 0 : this.isInBody ? MOST_OTHER_LINES : this.linesLeft - 1;
-    // A diff's sign is one of base64's letters.
+    // A diff's leading `+` is also a base64 character, so it is taken off.
     return [...body, ...last].map((part) => part.replace(/^\+/, ""));
   }
 }

@@ -6,7 +6,7 @@ import { headRef } from "../base/ledger/delivery-state.js";
 import type { RunLedger } from "../base/ledger/run-ledger.js";
 
 /** Where a run's branch stands against the branch that it started from. */
-export interface Standing {
+export interface BranchDistance {
   base: string;
   /** Commits that only the run's branch has, and commits that only the base has. */
   ahead: number;
@@ -15,8 +15,8 @@ export interface Standing {
   files: string[];
 }
 
-/** Nothing comes back for a run that has no branch of its own. */
-export async function standingOf(repo: Repository, ledger: RunLedger): Promise<Standing | undefined> {
+/** Undefined for a run that has no branch of its own. */
+export async function branchDistanceOf(repo: Repository, ledger: RunLedger): Promise<BranchDistance | undefined> {
   const record = ledger.record();
   const { deliver } = record.settings;
   if (!modeOf(record.settings).hasOwnBranch) return undefined;
