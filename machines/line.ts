@@ -253,7 +253,7 @@ export function openFindings({ setbacks, work }: Pick<Line, "setbacks" | "work">
 }
 
 /** These are stored as they are, in ledgers and in claims. */
-export type DropReason = "undone" | "removed from the plan" | "given up by a person";
+type DropReason = "undone" | "removed from the plan" | "given up by a person";
 
 export function isRemoved({ state, dropReason }: Line): boolean {
   return state === "dropped" && dropReason === "removed from the plan";

@@ -15,7 +15,7 @@ export interface Output {
 
 /** Past this many, running a step again is no slower than copying its files. */
 const MOST_SPARES = 2_000;
-/** `pnpm run` notes there that it has checked the install. */
+/** The file in which `pnpm run` notes that it has checked the install. */
 const OFTEN_OVERWRITTEN = ["node_modules/.pnpm-workspace-state.json", "node_modules/.pnpm-workspace-state-v1.json"];
 
 /**
