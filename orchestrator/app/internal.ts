@@ -58,3 +58,8 @@ export async function refreshHolders(run: Run): Promise<void> {
     if (!(error instanceof UserError) || error.code !== "remote-failed") throw error;
   });
 }
+
+/** `run.report()`, together with its needs' commands as fields, in the same order. */
+export function reportAndNeeds(run: Run): ReturnType<Run["reportAndNeeds"]> {
+  return run.reportAndNeeds();
+}

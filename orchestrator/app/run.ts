@@ -19,6 +19,7 @@ import { lookAtBranches } from "../views/branch-fate.js";
 import { changeOf } from "../views/change.js";
 import { type LineReport, readLineReport } from "../views/line-report.js";
 import { type LogTail, readTail, type TailOptions } from "../views/log-tail.js";
+import type { NeedWithCommands } from "../views/needs.js";
 import type { RunReport } from "../views/report.js";
 import { type LogEntry, recentLog } from "../views/run-log.js";
 import { type RunStatus, readStatus } from "../views/status.js";
@@ -104,9 +105,14 @@ export class Run {
 
   /** What needs a person, what to read first, and where time and money went. */
   async report(): Promise<RunReport> {
-    const { readReport } = await import("../views/report.js");
+    return (await this.reportAndNeeds()).report;
+  }
+
+  /** @internal */
+  async reportAndNeeds(): Promise<{ report: RunReport; needs: NeedWithCommands[] }> {
+    const { readReportAndNeeds } = await import("../views/report.js");
     const { record, fate } = await lookAtBranches(this.parts.repo, this.rows, this.selector);
-    return readReport(this.rows, this.isLive, this.selector, record, fate);
+    return readReportAndNeeds(this.rows, this.isLive, this.selector, record, fate);
   }
 
   /** Each line's spans of time. */

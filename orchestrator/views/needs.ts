@@ -1,10 +1,11 @@
+import { type Command, command } from "../../briefs/common/advice.js";
 import { listSome } from "../../briefs/common/text.js";
 import type { LineSpec } from "../../briefs/plans/plan.js";
 import { describeFailure } from "../../briefs/roles/setbacks.js";
 import { dependentsOf, downstream } from "../../machines/order.js";
 import { isRed } from "./last-check.js";
 import type { LineStatus } from "./line-status.js";
-import { commandsFor } from "./next-commands.js";
+import { type AnyCommand, commandsFor, type Suggestion } from "./next-commands.js";
 import type { RunStatus } from "./status.js";
 
 /** Something that only a person can do. */
@@ -18,19 +19,23 @@ export interface Need {
   commands: string[];
 }
 
+export interface NeedWithCommands extends Omit<Need, "commands"> {
+  commands: AnyCommand[];
+}
+
 interface Facts {
   specs: LineSpec[];
   milestones: string[];
-  selector: string;
+  suggestions: Suggestion[];
   /** It is a review of a person's own work, which changes nothing. */
   onlyJudges: boolean;
 }
 
 /** Those that hold up the most lines come first. */
-export function needsOf(status: RunStatus, { specs, milestones, selector, onlyJudges }: Facts): Need[] {
-  const command = (words: string): string => `autobuild${selector} ${words}`;
-  const offered = (verb: string): string[] =>
-    status.next.map((next) => next.command).filter((text) => `${text} `.startsWith(command(`${verb} `)));
+export function needsOf(status: RunStatus, { specs, milestones, suggestions, onlyJudges }: Facts): NeedWithCommands[] {
+  const suggested = suggestions.map((each) => each.command);
+  const offered = (verb: Command["verb"]): AnyCommand[] =>
+    suggested.filter((each) => typeof each !== "string" && each.verb === verb);
   const open = new Set(status.lines.filter(({ state }) => !["merged", "dropped"].includes(state)).map(({ id }) => id));
   const dependents = dependentsOf(specs);
   const milestoneOf = new Map(specs.map(({ id, milestone }) => [id, milestone]));
@@ -39,9 +44,9 @@ export function needsOf(status: RunStatus, { specs, milestones, selector, onlyJu
     return later.size > 0 ? [...open].filter((id) => later.has(milestoneOf.get(id))) : [];
   };
 
-  const needs: Need[] = [];
+  const needs: NeedWithCommands[] = [];
   const explained = new Set<string>();
-  const add = (line: string | null, text: string, held: string[], commands: string[]): void => {
+  const add = (line: string | null, text: string, held: string[], commands: AnyCommand[]): void => {
     for (const id of [...held, line ?? []].flat()) explained.add(id);
     needs.push({ line, text, holdsUp: new Set(held).size, commands });
   };
@@ -55,21 +60,26 @@ export function needsOf(status: RunStatus, { specs, milestones, selector, onlyJu
       continue;
     }
     if (state === "dropped") {
-      if (held.length > 0) add(id, describeStuck(line), held, [command(`retry ${id}`)]);
+      if (held.length > 0) add(id, describeStuck(line), held, [command("retry", id)]);
       continue;
     }
-    const own = commandsFor(line, ` ${id}`).map(([words]) => command(words));
-    const commands = onlyJudges ? status.next.map((next) => next.command) : own.length > 0 ? own : [command("run")];
+    const own = commandsFor(line, [id]).map(([each]) => each);
+    const commands = onlyJudges ? suggested : own.length > 0 ? own : [command("run")];
     add(id, describeStuck(line), [...held, ...pastMilestone(milestoneOf.get(id))], commands);
   }
 
   const { checkpoint, delivery } = status;
   if (checkpoint)
-    add(null, `The checkpoint ${checkpoint} waits`, pastMilestone(checkpoint), [command(`approve ${checkpoint}`)]);
+    add(null, `The checkpoint ${checkpoint} waits`, pastMilestone(checkpoint), [command("approve", checkpoint)]);
   if (delivery.held) {
     const { reason, files, fix } = delivery.held;
     const paths = files.length > 0 ? ` (${listSome(files.map(({ path }) => path))})` : "";
-    add(null, `Delivery is held: ${reason}${paths}. ${fix}`, [], [command("deliver --check"), ...offered("deliver")]);
+    add(
+      null,
+      `Delivery is held: ${reason}${paths}. ${fix}`,
+      [],
+      [command("deliver", "--check"), ...offered("deliver")],
+    );
   } else if (!status.delivered && offered("deliver").length > 0)
     add(null, "Merged work is not delivered", [], offered("deliver"));
   if (delivery.marked.length > 0) add(null, `Conflict markers are in ${listSome(delivery.marked)}`, [], ["git diff"]);

@@ -1,4 +1,5 @@
 import { quote } from "shell-quote";
+import { type Command, command, commandText } from "../../briefs/common/advice.js";
 import { factsOf } from "../base/delivery-modes.js";
 import type { Origin } from "../base/ledger/records.js";
 import { isRed } from "./last-check.js";
@@ -10,8 +11,21 @@ export interface NextCommand {
   why: string;
 }
 
+/** A command on the run, or else any other command as a person would type it. */
+export type AnyCommand = Command | string;
+
+export interface Suggestion {
+  command: AnyCommand;
+  why: string;
+}
+
+export function spellOut(suggested: AnyCommand, selector: string): string {
+  return typeof suggested === "string" ? suggested : commandText(suggested, selector);
+}
+
+const WORDS = '"…"';
+
 interface Facts {
-  selector: string;
   canResume: boolean;
   spentBudget: number | undefined;
   /** The role that lines wait for. */
@@ -29,32 +43,34 @@ interface Facts {
 /** What a person would want to run now, most pressing first. */
 export function nextCommands(
   status: Omit<RunStatus, "next">,
-  { selector, canResume, spentBudget, role, isPending, checkout, toRestart, stranded }: Facts,
-): NextCommand[] {
-  const next: NextCommand[] = [];
-  const add = (words: string, why: string): void => void next.push({ command: `autobuild${selector} ${words}`, why });
+  { canResume, spentBudget, role, isPending, checkout, toRestart, stranded }: Facts,
+): Suggestion[] {
+  const next: Suggestion[] = [];
+  const add = (suggested: Command, why: string): void => void next.push({ command: suggested, why });
   const isSingle = status.lines.length === 1;
+  const tell = command("tell", ...(isSingle ? [] : ["LINE"]), WORDS);
   for (const line of status.lines) {
-    for (const [words, why] of commandsFor(line, isSingle ? "" : ` ${line.id}`)) add(words, why);
+    for (const [suggested, why] of commandsFor(line, isSingle ? [] : [line.id])) add(suggested, why);
   }
-  for (const id of new Set(stranded.map(({ dropped }) => dropped))) add(`retry ${id}`, "build it after all");
-  for (const id of stranded.map(({ line }) => line)) add(`drop ${id}`, "give it up too");
-  if (status.checkpoint) add(`approve ${status.checkpoint}`, "pass the checkpoint");
-  if (isPending && !status.live) add("deliver", "deliver what has merged");
+  for (const id of new Set(stranded.map(({ dropped }) => dropped))) add(command("retry", id), "build it after all");
+  for (const id of stranded.map(({ line }) => line)) add(command("drop", id), "give it up too");
+  if (status.checkpoint) add(command("approve", status.checkpoint), "pass the checkpoint");
+  if (isPending && !status.live) add(command("deliver"), "deliver what has merged");
   if (isRed(status.delivery.withUserEdits) && !status.live) {
-    add("deliver", "check your files again, once you have mended them");
-    add(`tell${isSingle ? "" : " LINE"} "…"`, "have an agent mend them");
-    add("undo", "take the change back out");
+    add(command("deliver"), "check your files again, once you have mended them");
+    add(tell, "have an agent mend them");
+    add(command("undo"), "take the change back out");
   }
   if (status.delivery.held?.files.length && !factsOf(status.delivery.mode).makesCommits)
-    add("deliver --markers", "write conflicts into the files");
+    add(command("deliver", "--markers"), "write conflicts into the files");
   if (spentBudget !== undefined)
     add(
-      `run --budget ${Math.ceil(Math.max(spentBudget, status.cost.usd ?? 0) * 2) || 10}`,
+      command("run", "--budget", String(Math.ceil(Math.max(spentBudget, status.cost.usd ?? 0) * 2) || 10)),
       "go on, with a larger budget",
     );
-  else if (role && !status.live) add(`run --role ${role}`, `${role} what waits`);
-  else if (canResume || status.lines.some(({ blockedBy }) => blockedBy === "passing")) add("run", "go on with the run");
+  else if (role && !status.live) add(command("run", "--role", role), `${role} what waits`);
+  else if (canResume || status.lines.some(({ blockedBy }) => blockedBy === "passing"))
+    add(command("run"), "go on with the run");
   if (toRestart && !status.live)
     next.push({ command: `autobuild run ${quote([toRestart])} --fresh`, why: "if you have committed a fix" });
   if (
@@ -70,65 +86,68 @@ export function nextCommands(
       command: quote(["git", ...(checkout ? ["-C", checkout] : []), "merge", branch ?? ""]),
       why: "take it into your branch",
     });
-  if (branchFate === "deleted") add("deliver", "make the deleted branch again");
-  add("diff", "read the change");
-  add(`tell${isSingle ? "" : " LINE"} "…"`, "ask for a follow-up");
-  add("undo", "take it back out");
+  if (branchFate === "deleted") add(command("deliver"), "make the deleted branch again");
+  add(command("diff"), "read the change");
+  add(tell, "ask for a follow-up");
+  add(command("undo"), "take it back out");
   return next;
 }
 
 export function commandsFor(
   { id, state, blockedBy, isVerified, canOverrule, holder }: LineStatus,
-  line: string,
-): [string, string][] {
-  const retry: [string, string] = [`retry ${id}`, "give it fresh attempts"];
-  const approve: [string, string] = [`approve ${id}`, "merge it on your own judgement"];
-  const overrule: [string, string][] = canOverrule
-    ? [[`approve ${id}`, "overrule that finding, if it is meant to be there"]]
+  /** The line's id, or nothing where a command needs none. */
+  name: string[],
+): [Command, string][] {
+  const tell = command("tell", ...name, WORDS);
+  const retry: [Command, string] = [command("retry", id), "give it fresh attempts"];
+  const approve: [Command, string] = [command("approve", id), "merge it on your own judgement"];
+  const overrule: [Command, string][] = canOverrule
+    ? [[command("approve", id), "overrule that finding, if it is meant to be there"]]
     : [];
-  if (holder && !holder.isMine) return holder.isStale ? [[`release ${id} --force`, `free it from ${holder.name}`]] : [];
-  if (state === "claimed") return [[`release ${id} --done`, "hand it in"]];
+  if (holder && !holder.isMine)
+    return holder.isStale ? [[command("release", id, "--force"), `free it from ${holder.name}`]] : [];
+  if (state === "claimed") return [[command("release", id, "--done"), "hand it in"]];
   if (state === "failed") {
     return [
-      [`show${line}`, "see why it failed"],
-      [`tell${line} "…"`, "give it a hint, and go on"],
+      [command("show", ...name), "see why it failed"],
+      [tell, "give it a hint, and go on"],
       retry,
       ...(isVerified ? [approve] : overrule),
     ];
   }
   switch (blockedBy) {
     case "question":
-      return [[`tell${line} "…"`, "answer its question"], ...overrule];
+      return [[tell, "answer its question"], ...overrule];
     case "approval":
       return [
-        [`diff${line}`, "read the change"],
-        [`approve ${id}`, "let it merge"],
-        [`tell${line} "…"`, "have it changed"],
+        [command("diff", ...name), "read the change"],
+        [command("approve", id), "let it merge"],
+        [tell, "have it changed"],
       ];
     case "unchanged":
       return [
-        [`approve ${id}`, "agree that nothing needs to change"],
-        [`tell${line} "…"`, "say what should change"],
+        [command("approve", id), "agree that nothing needs to change"],
+        [tell, "say what should change"],
       ];
     case "manual":
       return [
-        [`claim ${id}`, "get a worktree for it"],
-        [`approve ${id}`, "mark it done elsewhere"],
+        [command("claim", id), "get a worktree for it"],
+        [command("approve", id), "mark it done elsewhere"],
       ];
     case "edited":
       return [
-        [`retry ${id}`, "build it anew"],
-        [`approve ${id}`, "keep it as it was merged"],
+        [command("retry", id), "build it anew"],
+        [command("approve", id), "keep it as it was merged"],
       ];
     case "unsaved":
-      return [[`tell${line} "…"`, "go on without those changes"]];
+      return [[tell, "go on without those changes"]];
     default:
       return [];
   }
 }
 
 /** A review that changes nothing has no agent to steer. */
-export function afterReview({ lines, live }: Omit<RunStatus, "next">, origin: Origin): NextCommand[] {
+export function afterReview({ lines, live }: Omit<RunStatus, "next">, origin: Origin): Suggestion[] {
   if (live || lines.every(({ state }) => state === "merged")) return [];
   const ref = origin.includesUncommitted ? "" : ` ${quote([origin.name])}`;
   return lines.some(({ state }) => state === "failed")

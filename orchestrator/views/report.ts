@@ -7,10 +7,10 @@ import type { BranchFate } from "./branch-fate.js";
 import { checksSummary } from "./checks-summary.js";
 import type { Cost } from "./cost.js";
 import type { LineStatus } from "./line-status.js";
-import { type Need, needsOf } from "./needs.js";
-import type { NextCommand } from "./next-commands.js";
+import { type Need, type NeedWithCommands, needsOf } from "./needs.js";
+import { type NextCommand, spellOut } from "./next-commands.js";
 import { type Pointer, readFirstOf } from "./read-first.js";
-import { type RunStatus, readStatus } from "./status.js";
+import { type RunStatus, readStatusAndSuggestions } from "./status.js";
 import { type Activity, coveredMs, type Span, type Timeline, timelineOf } from "./timeline.js";
 
 export interface Remark {
@@ -51,8 +51,19 @@ export function readReport(
   assumed?: RunRecord,
   branchFate?: BranchFate,
 ): RunReport {
-  const { status, record, stored, timeline, events, flaky } = ledger.atOneInstant(() => ({
-    status: readStatus(ledger, live, selector, assumed, branchFate),
+  return readReportAndNeeds(ledger, live, selector, assumed, branchFate).report;
+}
+
+/** The same, together with the commands of its `needs` as fields. */
+export function readReportAndNeeds(
+  ledger: RunLedger,
+  live: boolean,
+  selector: string,
+  assumed: RunRecord | undefined,
+  branchFate: BranchFate | undefined,
+): { report: RunReport; needs: NeedWithCommands[] } {
+  const { status, suggestions, record, stored, timeline, events, flaky } = ledger.atOneInstant(() => ({
+    ...readStatusAndSuggestions(ledger, live, selector, assumed, branchFate),
     record: ledger.record(),
     stored: ledger.lines(),
     timeline: readTimeline(ledger, live),
@@ -72,16 +83,16 @@ export function readReport(
   const needs = needsOf(status, {
     specs: stored.map(({ spec }) => spec),
     milestones: record.plan.milestones.map(({ id }) => id),
-    selector,
+    suggestions,
     onlyJudges: onlyJudges(record.source),
   });
-  return {
+  const report: RunReport = {
     run,
     goal,
     live,
     exitCode,
     deliveredTo: status.delivered && merged.some(({ files }) => files.length > 0) ? status.delivery.destination : null,
-    needs,
+    needs: needs.map((need) => ({ ...need, commands: need.commands.map((each) => spellOut(each, selector)) })),
     readFirst: readFirstOf(
       stored,
       placesOf(record).flatMap(([, { settings }]) => Object.keys(settings.regenerate)),
@@ -103,6 +114,7 @@ export function readReport(
     ideas: lines.flatMap(({ id, ideas }) => ideas.map((text) => ({ line: id, text }))),
     next: needs.length === 0 ? status.next : [],
   };
+  return { report, needs };
 }
 
 export function readTimeline(ledger: RunLedger, live: boolean): Timeline {

@@ -23,7 +23,7 @@ import { type Cost, costOf } from "./cost.js";
 import { destinationOf } from "./destination.js";
 import { type LastCheck, lacksGreenFiles, lastCheckOf } from "./last-check.js";
 import { type LineStatus, lineStatus, reasonOf } from "./line-status.js";
-import { afterReview, type NextCommand, nextCommands } from "./next-commands.js";
+import { afterReview, type NextCommand, nextCommands, type Suggestion, spellOut } from "./next-commands.js";
 
 export interface RunStatus {
   run: string;
@@ -73,6 +73,17 @@ export function readStatus(
   assumed?: RunRecord,
   branchFate?: BranchFate,
 ): RunStatus {
+  return readStatusAndSuggestions(ledger, live, selector, assumed, branchFate).status;
+}
+
+/** The same, together with the commands of its `next` as fields. */
+export function readStatusAndSuggestions(
+  ledger: RunLedger,
+  live: boolean,
+  selector: string,
+  assumed: RunRecord | undefined,
+  branchFate: BranchFate | undefined,
+): { status: RunStatus; suggestions: Suggestion[] } {
   const { record, stored, sessions, events } = ledger.atOneInstant(() => ({
     record: assumed ?? ledger.record(),
     stored: ledger.lines(),
@@ -128,28 +139,27 @@ export function readStatus(
       ...new Set(events.flatMap((event) => (event.type === "notice" && event.level === "warning" ? event.text : []))),
     ],
   };
-  if (onlyJudges(record.source)) return { ...status, next: afterReview(status, record.origin) };
   const isStalled = ({ spec, line }: StoredLine): boolean =>
     !isSettled(line) &&
     !["blocked", "failed", "claimed"].includes(line.state) &&
     (waiting.get(spec.id)?.for ?? "selection") in RESUMABLE;
   const canResume =
     !live && (stored.some(isStalled) || (status.delivery.withUserEdits === "unchecked" && lacksGreenFiles(record)));
-  return {
-    ...status,
-    next: nextCommands(status, {
-      selector,
-      canResume,
-      spentBudget: [...waiting.values()].find((wait) => wait.for === "budget")?.usd,
-      role: [...waiting.values()].find((wait) => wait.for === "role")?.role,
-      isPending: !isAllDelivered(record),
-      checkout: selector && existsSync(record.checkout) ? record.checkout : undefined,
-      toRestart: planToRestart(record, stored),
-      stranded: [...waiting].flatMap(([line, wait]) =>
-        wait.for === "line" && wait.state === "dropped" ? { line, dropped: wait.line } : [],
-      ),
-    }),
-  };
+  const suggestions = onlyJudges(record.source)
+    ? afterReview(status, record.origin)
+    : nextCommands(status, {
+        canResume,
+        spentBudget: [...waiting.values()].find((wait) => wait.for === "budget")?.usd,
+        role: [...waiting.values()].find((wait) => wait.for === "role")?.role,
+        isPending: !isAllDelivered(record),
+        checkout: selector && existsSync(record.checkout) ? record.checkout : undefined,
+        toRestart: planToRestart(record, stored),
+        stranded: [...waiting].flatMap(([line, wait]) =>
+          wait.for === "line" && wait.state === "dropped" ? { line, dropped: wait.line } : [],
+        ),
+      });
+  const next = suggestions.map(({ command, why }) => ({ command: spellOut(command, selector), why }));
+  return { status: { ...status, next }, suggestions };
 }
 
 /** A run with a branch of its own takes in only commits on that branch, so a fix to its base needs a new run. */

@@ -1,12 +1,14 @@
-import type { Run, RunReport } from "../../index.js";
+import { reportAndNeeds } from "../../app/internal.js";
+import type { Run } from "../../index.js";
 import { describeCost } from "../../views/cost.js";
+import type { NeedWithCommands } from "../../views/needs.js";
 import { headline, sectionsOf } from "../../views/report-wording.js";
 import type { Board, BoardNeed, Ongoing, Order, Spans } from "./protocol.js";
 
 const RECENT_ENTRIES = 12;
 
 export async function readBoard(run: Run): Promise<Board> {
-  const report = await run.report();
+  const { report, needs } = await reportAndNeeds(run);
   const { goal, live, exitCode, checkpoint, cost, lines } = run.status();
   const specs = new Map(run.specs().map((spec) => [spec.id, spec]));
   return {
@@ -18,7 +20,7 @@ export async function readBoard(run: Run): Promise<Board> {
       checkpoint,
       headline: headline(report),
       cost: cost.usd === null ? "" : describeCost({ ...cost, inputTokens: 0, outputTokens: 0 }),
-      needs: report.needs.map(withOrders),
+      needs: needs.map((need, at) => withOrders(need, report.needs[at]?.commands ?? [])),
       sections: sectionsOf(report),
       recent: run.recentLog(RECENT_ENTRIES).reverse(),
     },
@@ -44,15 +46,16 @@ export async function readSpans(run: Run): Promise<Spans> {
 }
 
 /** The report says what can be done about a need. What the page can do itself becomes an order. */
-function withOrders({ commands, ...need }: RunReport["needs"][number]): BoardNeed {
+function withOrders({ commands, ...need }: NeedWithCommands, texts: string[]): BoardNeed {
   const orders: Order[] = [];
   const others: string[] = [];
-  for (const command of commands) {
-    const [, verb, name] = /^autobuild(?: --run \S+)? (\S+)(?: (\S+))?/.exec(command) ?? [];
+  for (const [at, command] of commands.entries()) {
+    const verb = typeof command === "string" ? undefined : command.verb;
+    const name = typeof command === "string" ? undefined : command.args[0];
     if (verb === "tell" || verb === "retry" || verb === "approve") orders.push({ verb, name: need.line ?? name });
     else if (verb === "run" && need.line) orders.push({ verb: "retry", name: need.line });
     else if (verb === "run" && name === undefined) orders.push({ verb: "resume" });
-    else if (verb !== "show") others.push(command);
+    else if (verb !== "show") others.push(texts[at] ?? "");
   }
   return { ...need, orders, commands: others };
 }
