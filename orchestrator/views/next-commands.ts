@@ -37,13 +37,13 @@ interface Facts {
   /** The plan, if the run is stuck on a base that is broken and that it will never read again. */
   toRestart: string | undefined;
   /** Lines that wait for one which was dropped. */
-  stranded: { line: string; dropped: string }[];
+  waitingOnDropped: { line: string; dropped: string }[];
 }
 
 /** What a person would want to run now, most pressing first. */
 export function nextCommands(
   status: Omit<RunStatus, "next">,
-  { canResume, spentBudget, role, isPending, checkout, toRestart, stranded }: Facts,
+  { canResume, spentBudget, role, isPending, checkout, toRestart, waitingOnDropped }: Facts,
 ): Suggestion[] {
   const next: Suggestion[] = [];
   const add = (suggested: Command, why: string): void => void next.push({ command: suggested, why });
@@ -52,8 +52,9 @@ export function nextCommands(
   for (const line of status.lines) {
     for (const [suggested, why] of commandsFor(line, isSingle ? [] : [line.id])) add(suggested, why);
   }
-  for (const id of new Set(stranded.map(({ dropped }) => dropped))) add(command("retry", id), "build it after all");
-  for (const id of stranded.map(({ line }) => line)) add(command("drop", id), "give it up too");
+  for (const id of new Set(waitingOnDropped.map(({ dropped }) => dropped)))
+    add(command("retry", id), "build it after all");
+  for (const id of waitingOnDropped.map(({ line }) => line)) add(command("drop", id), "give it up too");
   if (status.checkpoint) add(command("approve", status.checkpoint), "pass the checkpoint");
   if (isPending && !status.live) add(command("deliver"), "deliver what has merged");
   if (isRed(status.delivery.withUserEdits) && !status.live) {

@@ -154,7 +154,7 @@ export function readStatusAndSuggestions(
         isPending: !isAllDelivered(record),
         checkout: selector && existsSync(record.checkout) ? record.checkout : undefined,
         toRestart: planToRestart(record, stored),
-        stranded: [...waiting].flatMap(([line, wait]) =>
+        waitingOnDropped: [...waiting].flatMap(([line, wait]) =>
           wait.for === "line" && wait.state === "dropped" ? { line, dropped: wait.line } : [],
         ),
       });

@@ -80,9 +80,4 @@ export class Gates {
     };
     return this.queue.add(take, { priority: PRIORITY[stage], signal: waiting.signal });
   }
-
-  /** Resolves when the checks that were waiting at this moment have had their turn. */
-  async letOthersFinish(): Promise<void> {
-    await this.queue.add(() => {}, { priority: PRIORITY.verify });
-  }
 }

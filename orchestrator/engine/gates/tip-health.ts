@@ -1,11 +1,10 @@
-import { together } from "../../../briefs/common/together.js";
 import type { GateFailure } from "../../../briefs/roles/setbacks.js";
 import type { GatePass } from "../../../machines/line.js";
 import { duration } from "../../base/format.js";
 import type { Repository } from "../../base/git/repository.js";
 import type { RunState } from "../../base/ledger/run-state.js";
 import { neededGates } from "../../work/select-gates.js";
-import type { GateCheck, Gates } from "./gates.js";
+import type { GateCheck, GateCheckResult, Gates } from "./gates.js";
 
 const OUTAGE_WAITS_MS = [2_000, 8_000, 30_000, 120_000, 480_000];
 
@@ -23,6 +22,7 @@ export class TipHealth {
   /** For each gate, the lines that have failed it since it last passed. */
   private readonly failing = new Map<string, Set<string>>();
   private readonly probes = new Map<string, Promise<"green" | "recovered" | "down">>();
+  private readonly underWay = new Set<Promise<unknown>>();
   private baseline: Promise<void> = Promise.resolve();
 
   constructor(
@@ -60,25 +60,32 @@ export class TipHealth {
   }
 
   async judge(check: GateCheck): Promise<GateBlame> {
-    const { run, gates } = this.place;
+    const { run } = this.place;
     for (let round = 0; ; round++) {
-      const checked = await gates.check(check);
-      if (!checked.failure) {
-        for (const { command } of checked.passes) this.failing.delete(command);
-        return checked;
-      }
+      const checking = this.checkAndNote(check);
+      this.underWay.add(checking);
+      const checked = await checking.finally(() => this.underWay.delete(checking));
+      if (!checked.failure) return checked;
       const { failure } = checked;
-      const alike = this.failing.get(failure.command) ?? new Set();
-      this.failing.set(failure.command, alike);
-      for (const id of check.lines ?? []) alike.add(id);
-      await abortable(together([this.baseline, gates.letOthersFinish()]), check.signal);
+      // Other lines that fail alike are the sign of a red tip, so their checks are awaited too.
+      await abortable(Promise.allSettled([this.baseline, ...this.underWay]), check.signal);
 
       const wasRedBefore = this.isRed && run.record.redBaseline?.command === failure.command;
-      const isSuspect = alike.size > 1 && !wasRedBefore && round < OUTAGE_WAITS_MS.length;
+      const isSuspect =
+        (this.failing.get(failure.command)?.size ?? 0) > 1 && !wasRedBefore && round < OUTAGE_WAITS_MS.length;
       const tip = isSuspect ? await abortable(this.probe(failure.command), check.signal) : "green";
       if (tip === "green") return { failure, wasRedBefore };
       if (tip === "down") return { outage: failure };
     }
+  }
+
+  private async checkAndNote(check: GateCheck): Promise<GateCheckResult> {
+    const checked = await this.place.gates.check(check);
+    if (checked.failure) {
+      const { command } = checked.failure;
+      this.failing.set(command, new Set([...(this.failing.get(command) ?? []), ...(check.lines ?? [])]));
+    } else for (const { command } of checked.passes) this.failing.delete(command);
+    return checked;
   }
 
   /** Lines that fail alike share one look at the tip. */

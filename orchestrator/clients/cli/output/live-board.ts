@@ -1,5 +1,6 @@
 import cliTruncate from "cli-truncate";
 import { createLogUpdate } from "log-update";
+import { isAtWork } from "../../../../machines/line.js";
 import { duration } from "../../../base/format.js";
 import type { LineState, RunEvent, RunStatus } from "../../../index.js";
 import { dollars } from "../../../views/cost.js";
@@ -10,7 +11,6 @@ const FRAME_MS = 120;
 const IDLE_FRAMES = 8;
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const BAR_WIDTH = 16;
-const ACTIVE: LineState[] = ["brief", "spawned", "build", "verify", "review", "landing"];
 
 interface Row {
   state: LineState;
@@ -79,7 +79,7 @@ export class LiveBoard {
   private render(): void {
     const { cyan, dim } = paint(this.stream);
     const spinner = cyan(SPINNER[this.frame++ % SPINNER.length]);
-    const active = [...this.rows].filter(([, { state }]) => ACTIVE.includes(state));
+    const active = [...this.rows].filter(([, row]) => isAtWork(row));
     // While the run only waits, just its clock changes, so the board is redrawn less often.
     if (active.length === 0 && this.frame % IDLE_FRAMES !== 0 && !this.isStale) return;
     this.isStale = active.length > 0;
