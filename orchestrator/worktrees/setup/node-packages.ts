@@ -1,5 +1,5 @@
 import { lstatSync, readFileSync } from "node:fs";
-import { dirname, join, posix, relative } from "node:path";
+import { basename, dirname, join, posix, relative } from "node:path";
 import * as z from "zod";
 import { realPath } from "../../../runners/environment.js";
 import { type Inventory, isLink } from "./inventory.js";
@@ -26,7 +26,12 @@ const READ_BY_DEPENDENCY: Record<string, string[]> = {
   ...Object.fromEntries(
     ["prisma", "@prisma/client", "@prisma/engines"].map((name) => [name, ["**/*.prisma", "**/prisma.config.*"]]),
   ),
-  ...Object.fromEntries(["cypress", "husky", "lefthook", "msw", "nx", "simple-git-hooks"].map((name) => [name, []])),
+  ...Object.fromEntries(
+    [
+      ...["@scarf/scarf", "@swc/core", "cypress", "husky", "lefthook", "msw", "nx", "protobufjs"],
+      ...["pre-commit", "simple-git-hooks"],
+    ].map((name) => [name, []]),
+  ),
 };
 
 /** A manifest that is broken is left to the package manager, which says what is wrong with it. */
@@ -53,10 +58,18 @@ export function copiedSources(root: string, own: Package[], installed: Package[]
   const top = realPath(root);
   const links = [...made].filter(([path, stamp]) => isLink(stamp) && !/\/\.(bin|pnpm)\//.test(path));
   const linked = new Set(links.map(([path]) => relative(top, realPath(join(root, path))) || "."));
-  const named = own.flatMap(({ folder, text }) =>
-    [...text.matchAll(LOCAL_DEPENDENCY)].map(([, path, archive]) => posix.join(folder, path ?? archive ?? "", ".")),
-  );
   const names = new Set(installed.map(({ name }) => name));
+  // Yarn's Plug'n'Play keeps its copies in archives.
+  const areCopiesInSight = [...made.keys()].some(
+    (path) => basename(path) === "node_modules" && !path.includes(".yarn/"),
+  );
+  const uncopied = own.filter(({ name }) => areCopiesInSight && name && !names.has(name)).map(({ folder }) => folder);
+  const named = own.flatMap(({ folder, text }) =>
+    [...text.matchAll(LOCAL_DEPENDENCY)]
+      .map(([, path, archive]) => posix.join(folder, path ?? archive ?? "", "."))
+      // An example or a fixture may depend on the project, and have no part in the install.
+      .filter((path) => made.has(posix.join(folder, "node_modules")) || !uncopied.includes(path)),
+  );
   return [
     ...named.map((path) => path.replace(/\/$/, "")).filter((path) => !linked.has(path) || path.startsWith("..")),
     ...own.filter(({ name, folder }) => name && folder !== "." && names.has(name)).map(({ folder }) => folder),

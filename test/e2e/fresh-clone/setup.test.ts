@@ -75,6 +75,14 @@ test("a dependency whose install script reads the project is installed for each 
   expect(await repo.change("echo still good >src/a.txt")).toBe(0);
 });
 
+test("an example that depends on the project costs no second install", async () => {
+  const repo = withDependency({ files: { "examples/a/package.json": json({ dependencies: { app: "file:../.." } }) } });
+
+  expect(await repo.change(NOTE)).toBe(0);
+  expect(await repo.change(NOTE)).toBe(0);
+  expect(repo.installs()).toBe(1);
+});
+
 test("scripts that the installer is told to skip stay skipped", async () => {
   const repo = withDependency({ scripts: { prepare: "exit 1" }, files: { ".npmrc": "ignore-scripts=true\n" } });
 
