@@ -12,7 +12,7 @@ const RULE = /^([^\s:#=][^:#=]*)::?(?![:=])([^;#=]*)(?:;(.*)|#.*)?$/;
 const VARIABLE = /\$[({](\w+)[)}]/g;
 
 /** Read as text: asking `make` would run the file's `$(shell …)` calls before the user has agreed to anything. */
-export function readMakeTargets(project: RootFiles): Map<string, Target> {
+export function readMakeTargets(project: Pick<RootFiles, "text">): Map<string, Target> {
   const text = MAKEFILES.map((name) => project.text(name)).find(Boolean) ?? "";
   const variables = new Map([["MAKE", "make"]]);
   const targets = new Map<string, Target>();

@@ -20,6 +20,15 @@ export const LIFECYCLE_SCRIPTS = [
   ...["prepublish", "preprepare", "prepare", "postprepare"],
 ];
 
+/** A manifest that is absent or broken has none. */
+export function scriptsIn(manifest: string): Record<string, string> {
+  try {
+    return PackageJson.parse(JSON.parse(manifest)).scripts;
+  } catch {
+    return {};
+  }
+}
+
 export function readPackageJson(project: RootFiles): z.output<typeof PackageJson> {
   return project.parse("package.json", (text) => PackageJson.parse(JSON.parse(text || "{}")));
 }

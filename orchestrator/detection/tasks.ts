@@ -1,5 +1,5 @@
 import picomatch from "picomatch";
-import { readMakeTargets } from "./makefile.js";
+import { readMakeTargets, type Target } from "./makefile.js";
 import { readPackageJson } from "./package-json.js";
 import type { RootFiles } from "./root-files.js";
 import { simpleCommands } from "./simple-commands.js";
@@ -34,7 +34,7 @@ const MAKE_CALL = /\bmake (.*)/g;
 
 /** Of a project's scripts or targets, the name of one per kind that is fit to be a gate, and that no other one runs. */
 export function chooseTasks(project: RootFiles, family: Family): Checks {
-  const tasks = readTasks(project);
+  const tasks = tasksOf(readPackageJson(project).scripts, readMakeTargets(project));
   const chosen: Checks = {};
   const covered = new Set<Task>();
   for (const kind of ["test", "lint", "types"] as const) {
@@ -54,6 +54,20 @@ export function chooseTasks(project: RootFiles, family: Family): Checks {
   return chosen;
 }
 
+/** The bodies of the tasks that a shell text may run. Its name is enough, since any tool may be the one to call it. */
+export function tasksRunBy(shell: string, scripts: Record<string, string>, targets: Map<string, Target>): string[] {
+  const tasks = tasksOf(scripts, targets);
+  const [first] = [...targets.keys()].filter((name) => !name.startsWith("."));
+  const implicit = [...targets.keys()].filter((name) => name === first || name.includes("%"));
+  const words: string[] = shell.match(/[\w:./-]+/g) ?? [];
+  const calls = [
+    ...callsIn(shell, Object.keys(scripts)),
+    ...words.map((word) => `script ${word}`),
+    ...(words.includes("make") ? [...words, ...implicit].map((name) => `make ${name}`) : []),
+  ];
+  return reachedFrom({ body: "", calls }, tasks).map(({ body }) => body);
+}
+
 function reachedFrom(start: Task, tasks: Map<string, Task>): Task[] {
   const reached = new Set([start]);
   for (const { calls } of reached) {
@@ -62,14 +76,13 @@ function reachedFrom(start: Task, tasks: Map<string, Task>): Task[] {
   return [...reached];
 }
 
-function readTasks(project: RootFiles): Map<string, Task> {
-  const { scripts } = readPackageJson(project);
+function tasksOf(scripts: Record<string, string>, targets: Map<string, Target>): Map<string, Task> {
   const names = Object.keys(scripts);
   const tasks = new Map<string, Task>();
   for (const [name, body] of Object.entries(scripts)) {
     tasks.set(`script ${name}`, { body, calls: [`script pre${name}`, `script post${name}`, ...callsIn(body, names)] });
   }
-  for (const [name, { prerequisites, recipe }] of readMakeTargets(project)) {
+  for (const [name, { prerequisites, recipe }] of targets) {
     const calls = [...prerequisites.map((other) => `make ${other}`), ...callsIn(recipe, names)];
     tasks.set(`make ${name}`, { body: recipe, calls });
   }

@@ -1,5 +1,4 @@
 import { type Concern, markersLeft, type Setback, secretsAdded } from "../../briefs/setbacks.js";
-import { together } from "../../briefs/together.js";
 import type { Flag } from "../../machines/line.js";
 import type { Workshop } from "../controller/workshop.js";
 import type { Repository } from "../git/repository.js";
@@ -7,7 +6,7 @@ import type { Secret } from "../secrets/scan.js";
 import { editKey, secretKey, textKey } from "./concern-keys.js";
 import { type FileEdit, fileEdits } from "./file-edits.js";
 import { FlagFinder } from "./flags.js";
-import { readManifest } from "./manifests.js";
+import { gateCommands } from "./gate-commands.js";
 
 const MARKER = /^(<{7,}|>{7,}) \S/;
 
@@ -35,10 +34,7 @@ interface Question {
 export async function inspect(place: Place, { from, to, gates, allowed = [] }: Question): Promise<Inspection> {
   const { repo, secrets } = place;
   const changes = await repo.changes(from, to);
-  const finder = new FlagFinder(
-    changes,
-    gates.length > 0 ? [...gates, ...(await scriptsAt(repo, from))].join("\n") : "",
-  );
+  const finder = new FlagFinder(changes, await gateCommands(repo, from, gates));
   const files: Inspection["files"] = new Map();
   const [markers, leaks]: [Concern[], Concern[]] = [[], []];
   for await (const edit of fileEdits(repo, changes)) {
@@ -100,13 +96,6 @@ function broughtIn({ path, before, added, newText, strings }: FileEdit): string 
   // A key that takes another's place keeps the lines that say what it is.
   const lines = newText.includes("PRIVATE KEY") ? [newText] : added;
   return [before ? "" : path, strings, ...lines].join("\n");
-}
-
-async function scriptsAt(repo: Repository, commit: string): Promise<string[]> {
-  const [manifest = "", makefile = ""] = await together(
-    ["package.json", "Makefile"].map(async (name) => (await repo.read(`${commit}:${name}`))?.toString()),
-  );
-  return [...Object.values(readManifest("package.json", manifest)?.checks ?? {}), makefile.replace(/^\t@?/gm, "")];
 }
 
 /** A value that the baseline holds already, such as a sample in `.env.example`, is not this change's leak. */

@@ -22,6 +22,8 @@ export function readManifest(path: string, text: string): Manifest | undefined {
   }
 }
 
+const MAVEN_SKIPS = /<([\w.]*(skip|failure\.?ignore)[\w.]*|(in|ex)clude|excludedGroups)>[^<]*/gi;
+
 const READERS = new Map<string, (text: string) => Manifest>([
   [
     "package.json",
@@ -48,8 +50,18 @@ const READERS = new Map<string, (text: string) => Manifest>([
     "Cargo.toml",
     (text) => {
       const toml = parseToml(text);
-      return { dependencies: dependenciesIn(toml), checks: settingsOf(toml, /^(lints|test|lib)$/) };
+      return {
+        dependencies: dependenciesIn(toml),
+        checks: {
+          ...settingsOf({ ...table(toml.workspace), ...toml }, /^(lints|test|lib|default-members)$/),
+          ...settingsOf(table(toml.package), /^autotests$/),
+        },
+      };
     },
+  ],
+  [
+    "pom.xml",
+    (text) => ({ dependencies: [], checks: { "what it skips": String(text.match(MAVEN_SKIPS) ?? "nothing") } }),
   ],
   ["go.mod", (text) => ({ dependencies: text.match(/[\w.~-]+\.[\w./~-]+(?= v\d\S*\s*$)/gm) ?? [], checks: {} })],
   ["Gemfile", (text) => ({ dependencies: text.match(/(?<=^\s*gem ["'])[\w.-]+/gm) ?? [], checks: {} })],
