@@ -5,7 +5,8 @@ import type { Held } from "../ledger/records.js";
 import { deliverCommits } from "./commits/deliver-commits.js";
 import { noticeLostWork } from "./commits/lost-work.js";
 import { followLocally, pushCommits } from "./commits/push-commits.js";
-import { intoFiles } from "./into-files.js";
+import { checkoutObstacle } from "./held.js";
+import { intoFiles, settleInterruptedFiles } from "./into-files.js";
 import { isDelivered } from "./state.js";
 import { withCheckout } from "./with-checkout.js";
 
@@ -34,8 +35,11 @@ async function deliverIn(shop: Workshop, options: DeliverOptions): Promise<void>
   const attempt = async (): Promise<Held | undefined> => {
     const mode = run.settings.deliver;
     if (isDelivered(run.record)) return undefined;
-    if (mode === "pr") return pushCommits(shop, options.signal);
-    return mode === "files" ? intoFiles(shop, options.markers ?? false) : deliverCommits(shop, mode, options.signal);
+    if (mode === "files") return intoFiles(shop, options.markers ?? false);
+    // The run delivered files until now, and a kill may have left half of them written.
+    if (run.record.delivering?.mode === "files" && !(await checkoutObstacle(shop.repo, run.record.origin)))
+      await settleInterruptedFiles(shop);
+    return mode === "pr" ? pushCommits(shop, options.signal) : deliverCommits(shop, mode, options.signal);
   };
   const held = isDelivered(run.record) ? undefined : await withCheckout(shop, attempt, options.signal).catch(heldByGit);
   if (!held && !run.record.held) return;

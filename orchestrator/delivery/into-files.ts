@@ -1,4 +1,4 @@
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import { listSome } from "../../briefs/text.js";
 import type { Workshop } from "../controller/workshop.js";
 import { snapshotCheckout } from "../git/checkout.js";
@@ -7,6 +7,7 @@ import { deliverFiles, forgetJournal, recoverFiles } from "./files/deliver-files
 import type { FilesPlan } from "./files/plan.js";
 import { filesTarget } from "./files-target.js";
 import { checkoutObstacle, collision } from "./held.js";
+import { journalOf } from "./journal-of.js";
 import { filesBase, isDelivered } from "./state.js";
 import { UsersShare } from "./users-share.js";
 
@@ -15,11 +16,7 @@ export async function intoFiles(shop: Workshop, markers: boolean): Promise<Held 
   const { run, repo } = shop;
   const obstacle = await checkoutObstacle(repo, run.record.origin);
   if (obstacle) return obstacle;
-  const journal = { file: join(run.ledger.folder, "delivery.json"), ref: run.ref("delivery") };
-  const { delivering } = run.record;
-  if ((await recoverFiles(repo, journal)) === delivering?.commit && delivering?.mode === "files")
-    await noteDelivered(shop, delivering, (await snapshotCheckout(repo, delivering.commit)).tree);
-  forgetJournal(journal);
+  await settleInterruptedFiles(shop);
   if (isDelivered(run.record)) return undefined;
 
   const { tip, landings, delivered, origin } = run.record;
@@ -30,6 +27,7 @@ export async function intoFiles(shop: Workshop, markers: boolean): Promise<Held 
   if (commit !== tip) await repo.pin(run.ref("files"), commit);
   const delivery = { mode: "files" as const, commit, landings };
   run.update({ delivering: delivery });
+  const journal = journalOf(run, "delivery");
   const share = new UsersShare(shop, "files");
   const target = await share.keptIn(commit, pending);
   const outcome = await deliverFiles(repo, {
@@ -50,6 +48,16 @@ export async function intoFiles(shop: Workshop, markers: boolean): Promise<Held 
   await noteDelivered(shop, delivery, outcome.tree, marked);
   forgetJournal(journal);
   return undefined;
+}
+
+/** Finishes a delivery of files that a kill cut short, or takes it back. */
+export async function settleInterruptedFiles(shop: Workshop): Promise<void> {
+  const { run, repo } = shop;
+  const { delivering } = run.record;
+  const journal = journalOf(run, "delivery");
+  if ((await recoverFiles(repo, journal)) === delivering?.commit && delivering?.mode === "files")
+    await noteDelivered(shop, delivering, (await snapshotCheckout(repo, delivering.commit)).tree);
+  forgetJournal(journal);
 }
 
 /** Records a delivery and, in the same transaction, that files which no gate has seen need the last check. */

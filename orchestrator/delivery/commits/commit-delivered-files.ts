@@ -1,9 +1,9 @@
-import { join } from "node:path";
 import type { Workshop } from "../../controller/workshop.js";
 import { snapshotCheckout } from "../../git/checkout.js";
 import { merge } from "../../git/merge.js";
 import { deliverFiles, forgetJournal, recoverFiles } from "../files/deliver-files.js";
 import { filesTarget } from "../files-target.js";
+import { journalOf } from "../journal-of.js";
 import { branchInUse } from "./branch-in-use.js";
 import { type Move, moveUnderFiles } from "./move-branch.js";
 
@@ -16,7 +16,7 @@ export async function commitDeliveredFiles({ run, repo }: Workshop, move: Move, 
   const { ref, from, to } = move;
   const drivers = run.record.origin.baseline;
   if (!files || !from || (await branchInUse(repo, ref, repo.root))) return false;
-  const journal = { file: join(run.ledger.folder, "commit-delivery.json"), ref: run.ref("delivery") };
+  const journal = journalOf(run, "commit-delivery");
   await recoverFiles(repo, journal);
   forgetJournal(journal);
 

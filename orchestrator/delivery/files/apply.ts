@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { isReachable } from "../../git/on-disk.js";
 import { ABSENT, fingerprint } from "./disk.js";
 import type { Journal } from "./journal.js";
+import type { Step } from "./steps.js";
 import { backupName, takeStep, undoStep } from "./take-step.js";
 
 export interface Obstacle {
@@ -55,9 +56,13 @@ export function resume(root: string, journal: Journal): boolean {
     takeBack(root, journal, at);
     return false;
   }
-  const step = journal.steps[at];
-  const wasTaken = step?.kind === "file" && fingerprint(root, step.path) === step.to;
-  return !carryOut(root, journal, wasTaken ? at + 1 : at);
+  const isAt = (step: Step | undefined, end: "from" | "to"): boolean =>
+    step?.kind === "file" && fingerprint(root, step.path) === step[end];
+  const taken = isAt(journal.steps[at], "to") ? at + 1 : at;
+  // Someone who finds half a delivery may well reset or stash it, and the other half alone is not the change.
+  const isReset = journal.steps.slice(0, taken).some((step) => isAt(step, "from") && !isAt(step, "to"));
+  if (isReset) takeBack(root, journal, taken);
+  return !isReset && !carryOut(root, journal, taken);
 }
 
 function takeBack(root: string, journal: Journal, taken: number): void {

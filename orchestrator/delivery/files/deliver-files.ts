@@ -44,7 +44,7 @@ export async function deliverFiles(repo: Repository, request: FilesDelivery): Pr
 
 /**
  * Finishes an interrupted delivery and returns its `target`. If the user has since changed a file that was still to
- * be written, it takes the delivery back instead, and returns nothing.
+ * be written, or put one back as it was, it takes the delivery back instead, and returns nothing.
  */
 export async function recoverFiles(repo: Repository, place: JournalPlace): Promise<string | undefined> {
   const journal = Journal.read(place);
