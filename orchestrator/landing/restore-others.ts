@@ -2,7 +2,7 @@ import { together } from "../../briefs/together.js";
 import type { Work } from "../../machines/line.js";
 import type { Workshop } from "../controller/workshop.js";
 import { withFilesOf } from "../git/edit-tree.js";
-import { keepsChange, textAt } from "../git/lost-change.js";
+import { differingLines, keepsChange, textAt } from "../git/lost-change.js";
 import type { Repository } from "../git/repository.js";
 import type { Landing } from "../ledger/records.js";
 import { combine } from "./combine.js";
@@ -29,7 +29,11 @@ export async function restoreOthers(
     if (shared.length === 0 || !(await repo.resolve(work.commit))) continue;
     const parent = landings.at(-1)?.commit ?? to;
     const lost: string[] = [];
-    for (const path of shared) if (await isLost(repo, work, path, from, parent)) lost.push(path);
+    const own = run.ledger.standingLandings().findLast(([, { line }]) => line === id)?.[1];
+    for (const path of shared) {
+      if (own && (await bringsWholeChange(repo, own, work, path))) continue;
+      if (await isLost(repo, work, path, from, parent)) lost.push(path);
+    }
     if (lost.length === 0) continue;
     const theirs = await withFilesOf(repo, work.baseline, work.commit, lost);
     const { tree, conflicts } = await combine(shop, { base: work.baseline, ours: parent, theirs }, signal);
@@ -37,6 +41,15 @@ export async function restoreOthers(
     if (tree !== (await repo.treeOf(parent))) landings.push(await landingOf(shop, id, parent, tree));
   }
   return landings;
+}
+
+/** Then none of it came from another line, though rows that a file repeats, as a lockfile does, can make it look so. */
+async function bringsWholeChange(repo: Repository, landing: Landing, work: Work, path: string): Promise<boolean> {
+  const [base, changed, before, after] = await together(
+    [work.baseline, work.commit, landing.parent, landing.commit].map((commit) => textAt(repo, `${commit}:${path}`)),
+  );
+  const [made, landed] = [differingLines(base, changed), differingLines(before, after)];
+  return made.size > 0 && [...made].every(([row, gain]) => landed.get(row) === gain);
 }
 
 async function isLost(repo: Repository, work: Work, path: string, from: string, to: string): Promise<boolean> {
