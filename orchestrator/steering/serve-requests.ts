@@ -6,6 +6,7 @@ import type { RunState } from "../controller/run-state.js";
 import { takeUpLines } from "../controller/sync-plan.js";
 import type { Workshop } from "../controller/workshop.js";
 import { deliver, withCheckout } from "../delivery/deliver.js";
+import { checkWithUserEdits } from "../delivery/last-check.js";
 import { heldIn } from "../delivery/state.js";
 import { undo } from "../landing/undo.js";
 import type { Granted, Request } from "../ledger/records.js";
@@ -32,7 +33,11 @@ export async function serveRequests(controller: Controller, isDriven: boolean): 
             serve(controller, request, () => {}),
           )
         : serve(controller, request, grant);
-      grant(await served);
+      const granted = await served;
+      // A live run does not look at red files again by itself. With nobody driving, the asker checks them.
+      for (const place of isDriven && request.type === "deliver" ? controller.shop.all : [])
+        await checkWithUserEdits(place, controller.signal);
+      grant(granted);
     } catch (error) {
       if (controller.signal.aborted) return;
       // Answered either way, or the request would trip up every later controller too.

@@ -9,11 +9,12 @@ import { field, noticeRows } from "../output/rows.js";
 import { plain, print, printJson } from "../output/terminal.js";
 import type { Action } from "../program.js";
 
-/** Has a request carried out, then prints what `say` makes of the answer. It exits 3 if something is held. */
+/** Has a request carried out, then prints what `say` makes of the answer. It exits 3 if something is held, or `waits`. */
 function steer(
   flags: Flags,
   request: (run: Run, watch: Watch) => Promise<Granted>,
   say: (granted: Granted, status: RunStatus) => string[],
+  waits?: (status: RunStatus) => boolean,
 ): Promise<number> {
   return withRun(flags, true, (run) =>
     untilInterrupted(async (signal) => {
@@ -26,7 +27,7 @@ function steer(
       const status = await run.statusWithBranch();
       if (flags.json) printJson({ ...status, ...answer });
       else print(...say(granted, status));
-      return granted.held ? 3 : 0;
+      return granted.held || waits?.(status) ? 3 : 0;
     }),
   );
 }
@@ -42,7 +43,7 @@ export const retry: Action = (flags, line) =>
   steer(flags, (run, watch) => run.retry(line, watch), recorded("It has fresh attempts."));
 
 export const drop: Action = (flags, line) =>
-  steer(flags, (run, watch) => run.drop(line, watch), recorded("Dropped. Its work stays in a ref."));
+  steer(flags, (run, watch) => run.drop(line, watch), recorded("Dropped. Its work is kept."));
 
 export const approve: Action = (flags, name) =>
   steer(flags, (run, watch) => run.approve(name, watch), recorded("Approved."));
@@ -135,6 +136,7 @@ export const deliver: Action = (flags, typed) => {
         ...nextRows(status),
       ];
     },
+    ({ delivery: { withUserEdits } }) => typeof withUserEdits === "object" && withUserEdits !== null,
   );
 };
 
