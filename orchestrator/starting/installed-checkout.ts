@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { relative } from "node:path";
+import type { LineSpec } from "../../briefs/plan.js";
 import type { Settings } from "../../briefs/settings.js";
 import { together } from "../../briefs/together.js";
 import { UserError } from "../../briefs/user-error.js";
@@ -7,6 +8,7 @@ import { commandEnvironment, isUnder, realPath } from "../../runners/environment
 import { findProgram } from "../../runners/find-program.js";
 import { splitCommand } from "../detection/installers.js";
 import { simpleCommands } from "../detection/simple-commands.js";
+import { gatesOf } from "../gates/select.js";
 import { runGit, splitNul } from "../git/run-git.js";
 
 /** Prints where Python imports from: its path, which .pth files add to, and what editable installs' finders map. */
@@ -31,11 +33,12 @@ const OWN_ENVIRONMENT =
   "Give each worktree its own environment in autobuild.yaml, and run the gates in it:\n\nsetup: python3 -m venv .venv && .venv/bin/pip install -e . pytest\nverify: .venv/bin/python -m pytest";
 
 /** Refuses a machine on which gates would run the user's own checkout, because it is installed outside the worktrees. */
-export async function refuseInstalledCheckout(root: string, settings: Settings): Promise<void> {
-  if (settings.verify.length === 0) return;
+export async function refuseInstalledCheckout(root: string, settings: Settings, lines: LineSpec[] = []): Promise<void> {
+  const commands = new Set(gatesOf(settings, lines).map(({ run }) => run));
+  if (commands.size === 0) return;
   const env = commandEnvironment({ env: process.env, checkout: root, passEnv: settings.passEnv });
   const isInCheckout = isUnder([root], env.HOME);
-  const gates = settings.verify.flatMap(({ run }) => outsideOwnPython(run));
+  const gates = [...commands].flatMap(outsideOwnPython);
   const programs = [...new Set(gates.map((command) => splitCommand(command).words[0] ?? ""))];
 
   const linked = programs.flatMap((name) => findProgram(name, env) ?? []).filter(isInCheckout);

@@ -1,4 +1,4 @@
-import type { Plan } from "../../briefs/plan.js";
+import type { LineSpec, Plan } from "../../briefs/plan.js";
 import type { Settings } from "../../briefs/settings.js";
 import { together } from "../../briefs/together.js";
 import { checkDestination } from "../delivery/commits/destination.js";
@@ -12,6 +12,8 @@ export interface Beginning {
   naming: Naming;
   /** Set when the branch may have some of this plan's lines already. */
   plan?: Plan | undefined;
+  /** The lines that change this repository. */
+  lines?: LineSpec[] | undefined;
   origin?: Origin | undefined;
 }
 
@@ -27,7 +29,7 @@ export async function openPlace(
   const [found] = await together([
     known ?? findOrigin(repo, settings),
     settings.attempts > 0 && checkDestination(repo, settings),
-    refuseInstalledCheckout(repo.root, settings),
+    refuseInstalledCheckout(repo.root, settings, beginning.lines),
   ]);
   const fresh = { origin: found, settings };
   const start = !known && beginning.plan ? await continueBranch(repo, fresh, beginning.plan) : fresh;

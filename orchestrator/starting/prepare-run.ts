@@ -1,5 +1,6 @@
 import { basename, extname } from "node:path";
 import { deadlineOf } from "../../briefs/deadline.js";
+import type { LineSpec } from "../../briefs/plan.js";
 import { locatePlan } from "../../briefs/read-plan.js";
 import type { Settings } from "../../briefs/settings.js";
 import type { SettingsLayer } from "../../briefs/settings-schema.js";
@@ -81,10 +82,14 @@ export async function prepareRun(
   );
 
   const beginning = { naming: { source: planPath, front }, plan: planPath && !options.fresh ? plan : undefined };
-  const home = await openPlace(repo, given, resumed, { ...beginning, origin: own?.origin });
+  const linesOf = (name?: string): LineSpec[] | undefined => plan?.lines.filter((line) => line.repo === name);
+  const home = await openPlace(repo, given, resumed, { ...beginning, lines: linesOf(), origin: own?.origin });
   const repos: Record<string, Place> = {};
   for (const [name, each] of loadedRepos.others)
-    repos[name] = await openPlace(each.repo, each.loaded.settings, resumed?.repos?.[name], beginning);
+    repos[name] = await openPlace(each.repo, each.loaded.settings, resumed?.repos?.[name], {
+      ...beginning,
+      lines: linesOf(name),
+    });
   const { settings, origin } = home;
   const yes = Boolean(options.yes || resumed?.yes);
   for (const each of all)

@@ -35,6 +35,19 @@ test.each([
   expect((await repo.autobuild("doctor")).stdout).toContain("editable install");
 });
 
+test("an installed checkout is refused where only a line has a gate", async () => {
+  const repo = calculator({ verify: [] });
+  repo.sh('site=$(python3 -m site --user-site); mkdir -p "$site"; echo "$CHECKOUT/src" >"$site/calc.pth"');
+
+  const run = await repo.autobuild(
+    "run",
+    repo.plan({ lines: [{ id: "a", title: "A", verify: ["python3 check.py"] }] }),
+  );
+
+  expect([run.exitCode, repo.sessions()]).toEqual([2, []]);
+  expect(run.stderr).toContain("editable install");
+});
+
 test("a setup that would repoint a shared Python is refused", async () => {
   const repo = calculator({ setup: ["pip install -e ."], verify: ["python3 check.py"] });
 
