@@ -36,7 +36,7 @@ const INSTALLERS: Installer[] = [
     family: "node",
     manifests: [
       ...NODE_TOOLCHAINS.flatMap(({ manifests, lockfiles }) => [...manifests, ...Object.keys(lockfiles)]),
-      ...[".pnpmfile.mjs", "*.patch", "binding.gyp", ".nvmrc", ".node-version"],
+      ...[".pnpmfile.mjs", "*.patch", "binding.gyp", ".nvmrc", ".node-version", ".tool-versions", "mise.toml"],
     ],
     fills: "node_modules",
   },
@@ -83,28 +83,45 @@ const INSTALLERS: Installer[] = [
   { command: /^corepack enable$/, family: "download", manifests: ["package.json"] },
 ];
 
-/** A command of plain words, which means the same in a shell of its own, and what ends it. */
-const PLAIN_COMMAND = /^\s*((?:[\w@.,/=:+[\] -]|'[\w.,[\]-]*'|"[\w.,[\]-]*")+?) *(?:&&|\n|$)/;
+/** A command of plain words, which means the same in a shell of its own, and what ends it or silences it. */
+const PLAIN_COMMAND =
+  /^\s*((?:[\w@.,/=:+[\] -]|'[\w.,[\]-]*'|"[\w.,[\]-]*")+?)(?: +>\s?\/dev\/null| 2>&1)* *(?:&&|(?: #.*)?(?:\n|$))/;
+const COMMENTS = /^(?:\s*#.*\n)*/;
+const SUBSHELL = /^\s*\(([^()]*)\) *(?:&&|\n|$)/;
 const VARIABLES = /^(?:\w+=\S* +)*/;
 const CHANGE_OF_FOLDER = /^cd (\w[\w./-]*|\.\/[\w./-]+)$/;
 
 /** Parts the installers that a command begins with from the rest, so that `npm ci && make` need not install each time. */
 export function setupParts(command: string): SetupPart[] {
-  const whole = [{ run: command, folder: "." }];
+  const { parts, rest, folder } = leadingInstallers(command, ".");
+  // After `||`, `;` or `&`, the rest may be meant to run even when an installer has failed.
+  if (parts.length === 0 || /\|\||;|(?<![&>])&(?![&>])/.test(rest)) return [{ run: command, folder: "." }];
+  // A pipe on the last of several rows must still fail when any of its stages does.
+  const firstRow = command.trim().includes("\n") && rest.includes("|") ? "true\n" : "";
+  return rest ? [...parts, { run: firstRow + rest, folder }] : parts;
+}
+
+/** The installers at the start of a command, what is left after them, and the folder in which that runs. */
+function leadingInstallers(command: string, start: string): { parts: SetupPart[]; rest: string; folder: string } {
   const parts: SetupPart[] = [];
-  let [rest, folder] = [command, "."];
-  for (let match = PLAIN_COMMAND.exec(rest); match; match = PLAIN_COMMAND.exec(rest)) {
+  let [rest, folder] = [command, start];
+  for (;;) {
+    rest = rest.replace(COMMENTS, "");
+    const subshell = SUBSHELL.exec(rest);
+    const match = subshell ?? PLAIN_COMMAND.exec(rest);
+    if (!match) break;
     const run = match[1] ?? "";
+    const inner = subshell && leadingInstallers(run, folder);
     const [, target] = CHANGE_OF_FOLDER.exec(run) ?? [];
     const installer = INSTALLERS.find(({ command }) => command.test(run.replace(VARIABLES, "").replace(/ +/g, " ")));
-    if (installer) parts.push({ run, folder, installer });
+    if (inner?.rest) break;
+    if (inner) parts.push(...inner.parts);
+    else if (installer) parts.push({ run, folder, installer });
     else if (target && !target.includes("..")) folder = posix.join(folder, target);
     else break;
     rest = rest.slice(match[0].length);
   }
-  // After `||`, `;` or `&`, the rest may be meant to run even when an installer has failed.
-  if (parts.length === 0 || /\|\||;|(?<![&>])&(?![&>])/.test(rest)) return whole;
-  return rest.trim() ? [...parts, { run: rest.trim(), folder }] : parts;
+  return { parts, rest: rest.trim(), folder };
 }
 
 /** The variables that are set in front of a command, as written, and its words. */

@@ -15,6 +15,8 @@ export interface Output {
 
 /** Past this many, running a step again is no slower than copying its files. */
 const MOST_SPARES = 2_000;
+/** `pnpm run` notes there that it has checked the install. */
+const OFTEN_OVERWRITTEN = ["node_modules/.pnpm-workspace-state.json", "node_modules/.pnpm-workspace-state-v1.json"];
 
 /**
  * What each step of a slot's setup made, so that the slot can be taken back to how any step left it. All of it is
@@ -23,7 +25,7 @@ const MOST_SPARES = 2_000;
 export class Outputs {
   private steps: Output[] = [];
   /** Files that were once overwritten after their step, as a generated client is. Their step now leaves spare copies. */
-  private readonly overwritten = new Set<string>();
+  private readonly overwritten = new Set(OFTEN_OVERWRITTEN);
 
   constructor(
     private readonly root: string,

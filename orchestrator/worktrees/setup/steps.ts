@@ -5,6 +5,7 @@ import { type SetupPart, setupParts, splitCommand } from "../../detection/instal
 import type { Inputs } from "../../ledger/setup-record.js";
 import { nodeSteps } from "./node-install.js";
 import { pythonInputs } from "./python-install.js";
+import { runtimeOf } from "./runtime.js";
 import { resultOf, type Step, type StepContext, type StepResult } from "./step.js";
 
 /** The steps that a setup command is made of. */
@@ -14,10 +15,11 @@ export function stepsOf({ run: command, inputs }: SetupCommand): Step[] {
     const globs = [...inputs, ...parts.flatMap((part) => manifestsOf(part).globs)];
     const perform = (context: StepContext): Promise<StepResult> =>
       runPart({ run: command, folder: "." }, context, { globs });
-    return [{ id: JSON.stringify([command, inputs]), command, perform }];
+    return [{ id: JSON.stringify([command, inputs, ...parts.flatMap(runtimeOf)]), command, perform }];
   }
   return parts.flatMap((part): Step[] => {
-    const step = { id: JSON.stringify([part.run, part.folder]), command, isInstall: part.installer !== undefined };
+    const id = JSON.stringify([part.run, part.folder, ...runtimeOf(part)]);
+    const step = { id, command, isInstall: part.installer !== undefined };
     switch (part.installer?.family) {
       case "node":
         return nodeSteps(step, part, manifestsOf(part));

@@ -83,6 +83,23 @@ test("an example that depends on the project costs no second install", async () 
   expect(repo.installs()).toBe(1);
 });
 
+test("an install made under another NODE_ENV is not reused", async () => {
+  const repo = withDependency({});
+
+  repo.env.NODE_ENV = "production";
+  await repo.change(NOTE);
+  delete repo.env.NODE_ENV;
+  await repo.change(NOTE);
+
+  expect(repo.installs()).toBe(2);
+});
+
+test("a failing pipe on the row after an installer fails setup", async () => {
+  const repo = withDependency({ setup: ["npm ci\nfalse | cat"] });
+
+  expect(await repo.change(NOTE)).toBe(3);
+});
+
 test("scripts that the installer is told to skip stay skipped", async () => {
   const repo = withDependency({ scripts: { prepare: "exit 1" }, files: { ".npmrc": "ignore-scripts=true\n" } });
 

@@ -31,3 +31,15 @@ test("installers are parted from what follows them, each in its folder", () => {
     "unknown in web: npm run build 2>&1",
   ]);
 });
+
+test.each([
+  "(cd web && npm ci) && make",
+  "# The front end\n(cd web && npm ci >/dev/null 2>&1)\nmake",
+  "(\n  cd web\n  npm ci # from the lockfile\n)\nmake",
+])("the installer in %j is found", (command) => {
+  expect(read(command)).toEqual(["node in web: npm ci", "unknown in .: make"]);
+});
+
+test("a subshell that does more than install is not parted", () => {
+  expect(read("(cd web && npm ci && make)")).toEqual(["unknown in .: (cd web && npm ci && make)"]);
+});
