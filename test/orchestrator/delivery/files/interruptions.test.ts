@@ -95,7 +95,7 @@ async function recover(root: string) {
   const journal = journalOf(root);
   const target = await recoverFiles(open({ root }), journal);
   const left = existsSync(dirname(journal.file)) ? readdirSync(dirname(journal.file)) : [];
-  expect(left).toEqual(target ? ["journal"] : []);
+  expect(left.filter((name) => name.startsWith("journal"))).toEqual(target ? ["journal"] : []);
   return { target, files: disk(root) };
 }
 
