@@ -2,6 +2,7 @@
 import {
   accessSync,
   constants,
+  copyFileSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -110,11 +111,14 @@ export class HookSlot {
     mkdirSync(ours);
     for (const name of statSync(theirs, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(theirs) : []) {
       const path = join(theirs, name);
+      const stats = statSync(path, { throwIfNoEntry: false });
       if (isProgram(path))
         writeFileSync(join(ours, name), `#!/bin/sh\nexec ${quote([this.twinOf(path) ?? path])} "$@"\n`, {
           mode: 0o755,
         });
-      else if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) symlinkSync(path, join(ours, name));
+      else if (stats?.isDirectory()) symlinkSync(path, join(ours, name));
+      // A hook may ask git where the hooks are, and read a helper or a list from there.
+      else if (stats?.isFile()) copyFileSync(path, join(ours, name));
     }
   }
 
