@@ -1,8 +1,10 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { quote } from "shell-quote";
+import { together } from "../../briefs/together.js";
 import { statsOf } from "../git/on-disk.js";
 import { branchName } from "../git/refs.js";
+import type { Repository } from "../git/repository.js";
 import { GitError } from "../git/run-git.js";
 import type { Furnishing } from "./furnishing.js";
 import type { PrivateGit } from "./private-git.js";
@@ -13,7 +15,7 @@ interface SideWork {
 }
 
 /**
- * Pins the stash entries that were left in a slot, and the branches that a person made there. The snapshot holds only
+ * Pins the stash entries that were left in a slot, and the branches that were made there. The snapshot holds only
  * the files, and the next checkout empties the slot's git folder.
  */
 export async function pinSideWork(
@@ -22,7 +24,8 @@ export async function pinSideWork(
   ref: string,
   isClaim: boolean,
 ): Promise<void> {
-  for (const { commit, notice } of [...stashes(git.folder), ...(isClaim ? branches(git.folder, "refs/heads") : [])]) {
+  const made = branches(git.folder, "refs/heads");
+  for (const { commit, notice } of [...stashes(git.folder), ...(isClaim ? made : await leftBehind(repo, git, made))]) {
     try {
       await git.exportCommit(commit);
     } catch (error) {
@@ -33,6 +36,15 @@ export async function pinSideWork(
     await repo.pin(`${ref}-git-${commit}`, commit);
     warn(notice);
   }
+}
+
+/** Of a session's branches, those with new commits. The files that HEAD is on are in the snapshot. */
+async function leftBehind(repo: Repository, { folder }: PrivateGit, made: SideWork[]): Promise<SideWork[]> {
+  const head = textOf(folder, "HEAD").trim();
+  const current = head.startsWith("ref: ") ? textOf(folder, head.slice("ref: ".length)).trim() : head;
+  const others = made.filter(({ commit }) => commit !== current);
+  const known = await together(others.map(({ commit }) => repo.resolve(`${commit}^{commit}`)));
+  return others.filter((_, at) => !known[at]);
 }
 
 function stashes(folder: string): SideWork[] {
