@@ -71,7 +71,12 @@ export async function undo(shop: Workshop, line: string | undefined, signal: Abo
   });
   const obstacle = await moveTip(shop, base, [...reverses, ...restored], outcomes, signal);
   if (obstacle === "overtaken") return undo(shop, line, signal);
-  return obstacle ? { dependents, held: obstacle } : { dependents, files: await shop.secrets.scrubPaths(files) };
+  if (!obstacle) return { dependents, files: await shop.secrets.scrubPaths(files) };
+  // A team's undo that could not be pushed is not kept, so no later `run` would finish it.
+  return {
+    dependents,
+    held: { ...obstacle, fix: `${obstacle.fix} Nothing was taken out, so repeat the undo after that.` },
+  };
 }
 
 function builtUpon(line: string, conflicts: string[]): Held {
