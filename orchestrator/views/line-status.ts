@@ -79,7 +79,7 @@ export function lineStatus(
     findings: review?.findings ?? [],
     files: work?.files ?? [],
     gates: line.gates,
-    flags: line.flags.length > 0 || !work ? line.flags : ignoredFlags(work),
+    flags: line.flags.length > 0 || !work ? line.flags : ignoredFlags(work, spec.repo),
     mutations: review?.mutations ?? [],
     unprovenMutations: spec.mutations.filter(
       (declared) => !review?.mutations.some(({ description, caughtBy }) => description === declared && caughtBy),

@@ -43,7 +43,7 @@ export async function verify(shop: Workshop, id: string, work: Work, signal: Abo
   const judgement = await health.judge(check);
   if (!("passes" in judgement)) return redEvent(judgement);
   const flags = [
-    ...ignoredFlags(work),
+    ...ignoredFlags(work, run.spec(id).repo),
     ...inspection.flags,
     ...(rigor === "full" ? await findIdleTests(shop, from, check) : []),
   ];
