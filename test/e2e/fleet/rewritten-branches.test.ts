@@ -80,7 +80,7 @@ test("clean keeps a run whose work was reset off its branch", async () => {
   const { json } = await repo.run(CHAIN);
   repo.git("branch", "-f", "topic", "topic~");
 
-  const { stdout } = await repo.autobuild("clean", json.id, "--yes");
+  const { stdout } = await repo.autobuild("clean", "--run", json.run, "--yes");
 
   expect(stdout).toContain("its branch has lost delivered work");
   expect((await repo.autobuild("deliver")).exitCode).toBe(0);

@@ -41,9 +41,9 @@ test("a gate sees the tracked files that the other repository's setup has made a
   const repo = pair({ "built.cjs": "module.exports = 0;\n" });
   const lines = [line("use", { verify: ["cmp ../api/version.cjs ../api/built.cjs"] })];
 
-  const { exitCode } = await repo.run(repo.withApi(lines, { setup: ["cp version.cjs built.cjs"] }, { attempts: 1 }));
+  const { json } = await repo.run(repo.withApi(lines, { setup: ["cp version.cjs built.cjs"] }, { attempts: 1 }));
 
-  expect(exitCode).toBe(0);
+  expect(json.lines[0], json.lines[0].reason).toMatchObject({ state: "merged" });
 });
 
 test("each has its own setup, gates and delivery; diff, deliver --check and undo cover both", async () => {
