@@ -39,7 +39,7 @@ test("a gate imports what landed in the other repository by ../, while a second 
 
 test("a gate sees the tracked files that the other repository's setup has made again", async () => {
   const repo = pair({ "built.cjs": "module.exports = 0;\n" });
-  const lines = [line("use", { verify: ["cmp ../api/version.cjs ../api/built.cjs"] })];
+  const lines = [line("use", { verify: ["diff ../api/version.cjs ../api/built.cjs"] })];
 
   const { json } = await repo.run(repo.withApi(lines, { setup: ["cp version.cjs built.cjs"] }, { attempts: 1 }));
 
