@@ -1,6 +1,7 @@
 import { overlap } from "../../briefs/common/globs.js";
 import type { LineSpec, Plan } from "../../briefs/plans/plan.js";
-import { chainLengths, dependencyOrder, dependentsOf } from "../../machines/order.js";
+import { forecast } from "../../machines/forecast.js";
+import { chainLengths, dependentsOf } from "../../machines/order.js";
 import { ancestors } from "../base/git/paths.js";
 
 const MOST_OVERLAPS = 50;
@@ -9,24 +10,27 @@ const MOST_COMPARISONS = 200_000;
 
 /** What `check` tells about a plan. */
 export interface PlanOutline {
-  /** In an order in which they could run. `wave` counts from 1: a line's dependencies are all in earlier waves. */
+  /** In the order in which they start, if all take equally long. Those of one `wave` run together; it counts from 1. */
   lines: { id: string; title: string; after: string[]; wave: number; milestone?: string | undefined }[];
+  /** How many lines run at once, on average and at most, with `jobs` as it is set. */
+  parallelism: { average: number; most: number; jobs: number };
   longestChain: string[];
   /** Lines that do not depend on each other, and yet cannot run at the same time. */
   overlaps: { lines: [string, string]; on: string }[];
   warnings: string[];
 }
 
-export function outlinePlan(plan: Plan, open: LineSpec[]): PlanOutline {
+export function outlinePlan(plan: Plan, open: LineSpec[], jobs: number): PlanOutline {
   const ids = new Set(open.map(({ id }) => id));
   const specs = open.map((spec) => ({ ...spec, after: spec.after.filter((id) => ids.has(id)) }));
-  const waves = wavesOf(plan, specs);
+  const { waves, isCautious } = forecast(specs, plan.milestones, jobs);
   const { overlaps, isPartial } = findOverlaps(specs, waves);
   const unused = plan.milestones.filter(({ id }) => !plan.lines.some(({ milestone }) => milestone === id));
   return {
     lines: open
       .map(({ id, title, after, milestone }) => ({ id, title, after, wave: waves.get(id) ?? 1, milestone }))
       .sort((a, b) => a.wave - b.wave),
+    parallelism: parallelismOf(waves, jobs),
     longestChain: longestChain(specs),
     overlaps,
     warnings: [
@@ -34,36 +38,17 @@ export function outlinePlan(plan: Plan, open: LineSpec[]): PlanOutline {
         ({ lines, on }) => `${lines.join(" and ")} both need ${on}, so they will not run at the same time.`,
       ),
       ...(isPartial ? ["More lines may overlap than are listed."] : []),
+      ...(isCautious ? ["So many lines overlap that the order is an estimate. More may run at once."] : []),
       ...unused.map(({ id }) => `The milestone ${id} has no lines.`),
     ],
   };
 }
 
-function wavesOf({ milestones }: Plan, specs: LineSpec[]): Map<string, number> {
-  // Each milestone ends in a marker that comes after its lines, and before those of the next.
-  const marker = (index: number): string => `/${index}`;
-  const indexes = new Map(milestones.map(({ id }, index) => [id, index]));
-  const lastOfFront = new Map<string | undefined, string[]>();
-  const earlier = milestones.map(({ front }, index) => {
-    const last = lastOfFront.get(front) ?? [];
-    lastOfFront.set(front, [marker(index)]);
-    return last;
-  });
-  const nodes = specs.map(({ id, after, milestone = "" }) => ({
-    id,
-    after: [...after, ...(earlier[indexes.get(milestone) ?? -1] ?? [])],
-  }));
-  const markers = earlier.map((after, index) => ({ id: marker(index), after: [...after] }));
-  for (const { id, milestone = "" } of specs) markers[indexes.get(milestone) ?? -1]?.after.push(id);
-
-  const waves = new Map<string, number>();
-  for (const { id, after } of dependencyOrder([...nodes, ...markers])) {
-    waves.set(
-      id,
-      after.reduce((last, before) => Math.max(last, waves.get(before) ?? 0), 0) + (id.startsWith("/") ? 0 : 1),
-    );
-  }
-  return waves;
+function parallelismOf(waves: Map<string, number>, jobs: number): PlanOutline["parallelism"] {
+  const sizes = new Map<number, number>();
+  for (const wave of waves.values()) sizes.set(wave, (sizes.get(wave) ?? 0) + 1);
+  const average = Math.round((10 * waves.size) / Math.max(1, sizes.size)) / 10;
+  return { average, most: Math.max(0, ...sizes.values()), jobs };
 }
 
 function longestChain(specs: LineSpec[]): string[] {

@@ -41,6 +41,7 @@ export async function checkPlan(file: string, repo: Repository, ledger: Ledger |
   const outline = outlinePlan(
     plan,
     plan.lines.filter(({ id }) => !settled.has(id)),
+    settings.jobs,
   );
 
   outline.warnings.unshift(...read.warnings);

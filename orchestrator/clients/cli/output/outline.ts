@@ -5,7 +5,7 @@ import { field, sign, wrapIndented } from "./rows.js";
 
 const LONGEST_CHAIN_SHOWN = 30;
 
-export function outlineRows({ lines, longestChain, warnings }: PlanOutline): string[] {
+export function outlineRows({ lines, parallelism, longestChain, warnings }: PlanOutline): string[] {
   const colours = paint();
   const width = Math.min(24, Math.max(0, ...lines.map(({ id }) => id.length)));
   const rows = lines.map(({ id, title, after, wave, milestone }, at) => {
@@ -20,7 +20,12 @@ export function outlineRows({ lines, longestChain, warnings }: PlanOutline): str
     longestChain.slice(0, LONGEST_CHAIN_SHOWN).join(" → ") + (longestChain.length > LONGEST_CHAIN_SHOWN ? " → …" : "");
   return [
     ...(rows.length > 0 ? ["", colours.bold("Order"), ...rows, ""] : []),
+    ...field("At once", lines.length > 1 && describeParallelism(parallelism)),
     ...field("Longest chain", chain && `${chain} (${plural(longestChain.length, "line")})`),
     ...warnings.map((warning) => `  ${sign(colours, "attention")} ${wrapIndented(warning, 4)}`),
   ];
+}
+
+function describeParallelism({ average, most, jobs }: PlanOutline["parallelism"]): string {
+  return `${plural(average, "line")} on average and ${most} at most, with ${plural(jobs, "job")}`;
 }
