@@ -21,6 +21,7 @@ import { onlyJudges, planNameOf, planPathOf } from "../base/ledger/source.js";
 import type { BranchFate } from "./branch-fate.js";
 import { type Cost, costOf } from "./cost.js";
 import { destinationOf } from "./destination.js";
+import { gateWaitOf, gatingNow } from "./gate-wait.js";
 import { type LastCheck, lacksGreenFiles, lastCheckOf } from "./last-check.js";
 import { type LineStatus, lineStatus, reasonOf } from "./line-status.js";
 import { afterReview, type NextCommand, nextCommands, type Suggestion, spellOut } from "./next-commands.js";
@@ -84,11 +85,12 @@ export function readStatusAndSuggestions(
   assumed: RunRecord | undefined,
   branchFate: BranchFate | undefined,
 ): { status: RunStatus; suggestions: Suggestion[] } {
-  const { record, stored, sessions, events } = ledger.atOneInstant(() => ({
+  const { record, stored, sessions, events, lastGating } = ledger.atOneInstant(() => ({
     record: assumed ?? ledger.record(),
     stored: ledger.lines(),
     sessions: ledger.sessions(),
     events: ledger.eventsOf(),
+    lastGating: ledger.lastGating(),
   }));
   const sessionsOf = new Map<string, SessionRecord[]>(stored.map(({ spec }) => [spec.id, []]));
   for (const session of sessions) sessionsOf.get(session.line)?.push(session);
@@ -102,6 +104,9 @@ export function readStatusAndSuggestions(
   const { unreachable } = record.brakes;
   const waitOf = ({ spec, line }: StoredLine): Wait | undefined =>
     unreachable && line.state === "landing" ? { for: "remote", why: unreachable } : waiting.get(spec.id);
+  const gating = live ? gatingNow(lastGating, events) : undefined;
+  const whyOf = ({ spec, line }: StoredLine): string | null =>
+    reasonOf(line, waitOf({ spec, line }), live) ?? gateWaitOf(spec.id, line.state, gating) ?? null;
   const isOpen = stored.some(({ line }) => !isSettled(line));
   const { deliver: mode } = record.settings;
 
@@ -131,9 +136,7 @@ export function readStatusAndSuggestions(
     },
     checkpoint: isOpen ? (waitingCheckpoint(board) ?? null) : null,
     exitCode: exitCodeOf(record, stored),
-    lines: stored.map(({ spec, line }) =>
-      lineStatus(record, { spec, line }, reasonOf(line, waitOf({ spec, line }), live), sessionsOf.get(spec.id) ?? []),
-    ),
+    lines: stored.map((each) => lineStatus(record, each, whyOf(each), sessionsOf.get(each.spec.id) ?? [])),
     cost,
     warnings: [
       ...new Set(events.flatMap((event) => (event.type === "notice" && event.level === "warning" ? event.text : []))),

@@ -34,7 +34,19 @@ interface Mark {
   at: number;
   activity: Activity | undefined;
   until?: number | undefined;
+  /** Its work is being judged, with no reviewer at it. Where gate jobs are stored, they tell gates from waiting. */
+  mayBeGated?: boolean;
 }
+
+/** When gate jobs ran. */
+interface GateTimes {
+  /** The driven periods whose controller stored its jobs. One of format 1 did not. */
+  known: Set<Period>;
+  /** By line, in order. */
+  periods: Map<string, Period[]>;
+}
+
+const JUDGED = new Set<LineState>(["verify", "review", "landing"]);
 
 const ACTIVITY: Record<LineState, Activity | undefined> = {
   waiting: "waiting",
@@ -71,23 +83,57 @@ export function timelineOf(history: History): Timeline {
   const driven = drivenPeriods(history);
   const marks = new Map(history.lines.map((id): [string, Mark[]] => [id, [{ at: 0, activity: "waiting" }]]));
   const reviews = history.sessions.filter(({ role }) => role === "review");
+  const moves = new Map(history.lines.map((id): [string, number[]] => [id, []]));
+  for (const event of history.events)
+    if (event.type === "line" && event.state !== event.from) moves.get(event.line)?.push(event.at);
   // Within one millisecond, a session ends before its line moves on, and the next starts after.
-  for (const { line, endedAt, ending } of reviews) {
+  for (const { line, startedAt, endedAt, ending } of reviews) {
+    // A red gate moves the line on first, and its reviewer is ended afterwards.
+    if (!endedAt || moves.get(line)?.some((at) => startedAt < at && at < endedAt)) continue;
     // The time after a verdict counts as gates, since the mutations are tried then.
-    if (endedAt) marks.get(line)?.push({ at: endedAt, activity: ending === "finished" ? "gates" : "waiting" });
+    marks.get(line)?.push({ at: endedAt, activity: ending === "finished" ? "gates" : "waiting", mayBeGated: true });
   }
   for (const change of history.events) {
     if (change.type !== "line") continue;
     const { at, line, from, state, event } = change;
     if (event.type === "stalled" && state !== "blocked")
       marks.get(line)?.push({ at, activity: "limits", until: event.stall.until });
-    else if (state !== from || event.type === "garbled") marks.get(line)?.push({ at, activity: ACTIVITY[state] });
+    else if (state !== from || event.type === "garbled")
+      marks.get(line)?.push({ at, activity: ACTIVITY[state], mayBeGated: JUDGED.has(state) });
   }
   for (const { line, startedAt } of reviews) {
     const until = driven.findLast(({ from }) => from <= startedAt)?.to;
     marks.get(line)?.push({ at: startedAt, activity: "review", until });
   }
-  return { driven, lines: [...marks].map(([id, own]) => ({ id, spans: spansOf(own, driven) })) };
+  const { known, periods } = gateTimes(history.events, driven);
+  return {
+    driven,
+    lines: [...marks].map(([id, own]) => ({ id, spans: spansOf(own, driven, known, periods.get(id) ?? []) })),
+  };
+}
+
+function gateTimes(events: RunEvent[], driven: Period[]): GateTimes {
+  const times: GateTimes = { known: new Set(), periods: new Map() };
+  const open = new Map<string, Period>();
+  for (const event of events) {
+    if (event.type !== "gating" && event.type !== "started") continue;
+    const { at } = event;
+    const period = event.type === "gating" && driven.findLast(({ from, to }) => from <= at && at <= to);
+    if (period) times.known.add(period);
+    // A new controller has none of a killed one's jobs.
+    const lines = new Set(event.type === "gating" ? event.lines : []);
+    for (const [id, gated] of open) {
+      if (lines.delete(id)) continue;
+      gated.to = at;
+      open.delete(id);
+    }
+    for (const id of lines) {
+      const gated = { from: at, to: Number.POSITIVE_INFINITY };
+      open.set(id, gated);
+      times.periods.set(id, [...(times.periods.get(id) ?? []), gated]);
+    }
+  }
+  return times;
 }
 
 /** A kill leaves no record, so each period ends with the controller's last sign of life. */
@@ -106,22 +152,36 @@ function isSignOfDriving(event: RunEvent): boolean {
   return event.type === "spent" || event.type === "stopped" || (event.type === "notice" && event.level === "pause");
 }
 
-function spansOf(marks: Mark[], driven: Period[]): Span[] {
+function spansOf(marks: Mark[], driven: Period[], known: Set<Period>, gated: Period[]): Span[] {
   const spans: Span[] = [];
-  const add = (activity: Activity, start: number, end: number): void => {
+  const push = (activity: Activity, from: number, to: number): void => {
+    if (from >= to) return;
+    const last = spans.at(-1);
+    if (last?.activity === activity && last.to === from) last.to = to;
+    else spans.push({ activity, from, to });
+  };
+  const pushByGates = (start: number, end: number): void => {
+    let at = start;
+    for (const { from, to } of gated) {
+      if (to <= at || from >= end) continue;
+      push("waiting", at, from);
+      push("gates", Math.max(at, from), Math.min(to, end));
+      at = to;
+    }
+    push("waiting", at, end);
+  };
+  const add = (activity: Activity, start: number, end: number, mayBeGated = false): void => {
     for (const period of driven) {
       const [from, to] = [Math.max(start, period.from), Math.min(end, period.to)];
-      if (from >= to) continue;
-      const last = spans.at(-1);
-      if (last?.activity === activity && last.to === from) last.to = to;
-      else spans.push({ activity, from, to });
+      if (mayBeGated && known.has(period)) pushByGates(from, to);
+      else push(activity, from, to);
     }
   };
   const ordered = marks.toSorted((a, b) => a.at - b.at);
-  for (const [index, { at, activity, until = Number.POSITIVE_INFINITY }] of ordered.entries()) {
+  for (const [index, { at, activity, until = Number.POSITIVE_INFINITY, mayBeGated }] of ordered.entries()) {
     if (!activity) continue;
     const next = ordered[index + 1]?.at ?? Number.POSITIVE_INFINITY;
-    add(activity, at, Math.min(until, next));
+    add(activity, at, Math.min(until, next), mayBeGated);
     add("waiting", Math.max(at, until), next);
   }
   return spans;

@@ -196,6 +196,8 @@ export type RunEvent = { at: number } & (
   | Notice
   /** What a line is doing right now. Never stored. */
   | { type: "activity"; line: string; text: string }
+  /** A gate job has started or ended. `lines` are those that the running jobs have now. */
+  | { type: "gating"; lines: string[] }
   | ({ type: "decision" } & Decision)
   /** A person ran `stop`. */
   | { type: "stopped" }

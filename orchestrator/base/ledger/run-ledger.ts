@@ -10,6 +10,9 @@ import type { Answer, Landing, Request, RunEvent, RunRecord, SessionRecord, Stor
 
 const SELECT_LINES = `SELECT '{"spec":' || spec || ',"line":' || data || '}' AS data FROM lines WHERE run = ?`;
 
+/** `gating` events are filed under this in place of a line, so that reading the run's own events stays cheap. */
+const GATING = "/gating";
+
 const STOP = JSON.stringify({ type: "stop" } satisfies Request);
 
 /** One run's rows, and the folder of its briefs and logs. */
@@ -163,7 +166,7 @@ export class RunLedger {
   }
 
   addEvent(event: RunEvent): void {
-    const line = "line" in event ? event.line : undefined;
+    const line = event.type === "gating" ? GATING : "line" in event ? event.line : undefined;
     this.db.run("INSERT INTO events (run, line, data) VALUES (?, ?, ?)", this.id, line ?? null, JSON.stringify(event));
   }
 
@@ -175,10 +178,15 @@ export class RunLedger {
     return parseRows<RunEvent>(this.db, "SELECT data FROM events WHERE run = ? ORDER BY id DESC LIMIT 1", this.id)[0];
   }
 
-  /** Oldest first. */
+  lastGating(): Extract<RunEvent, { type: "gating" }> | undefined {
+    const sql = "SELECT data FROM events WHERE run = ? AND line = ? ORDER BY id DESC LIMIT 1";
+    return parseRows<Extract<RunEvent, { type: "gating" }>>(this.db, sql, this.id, GATING)[0];
+  }
+
+  /** Oldest first, and without the `gating` events. */
   lastEvents(count: number): RunEvent[] {
-    const sql = "SELECT data FROM events WHERE +run = ? ORDER BY id DESC LIMIT ?";
-    return parseRows<RunEvent>(this.db, sql, this.id, count).reverse();
+    const sql = "SELECT data FROM events WHERE +run = ? AND +line IS NOT ? ORDER BY id DESC LIMIT ?";
+    return parseRows<RunEvent>(this.db, sql, this.id, GATING, count).reverse();
   }
 
   decisions(): (Decision & { at: number })[] {

@@ -48,3 +48,47 @@ test("overlapping periods count once", () => {
   const periods = [5, 0, 30].map((from) => ({ from, to: from + 10 }));
   expect(coveredMs(periods)).toBe(25);
 });
+
+const gating = (at, ...lines) => ({ type: "gating", at, lines });
+
+test("a line gates only while a job has it, and a review beside a gate counts as review", () => {
+  const events = [
+    started(1),
+    moved(1, "verify", "start"),
+    gating(2, "b"),
+    gating(10, "b", "a"),
+    moved(12, "review", "verified"),
+    gating(15, "a"),
+    moved(20, "landing", "reviewed"),
+    gating(25),
+    gating(30, "a"),
+    gating(35),
+    moved(36, "merged", "landed"),
+  ];
+  expect(spans(events, [{ line: "a", role: "review", startedAt: 13, endedAt: 19, ending: "finished" }])).toEqual([
+    "waiting 1-10",
+    "gates 10-13",
+    "review 13-19",
+    "gates 19-25",
+    "waiting 25-30",
+    "gates 30-35",
+    "waiting 35-36",
+  ]);
+});
+
+test("a killed controller's gate job is not counted after the resume", () => {
+  const events = [started(1), moved(1, "verify", "start"), gating(1, "a"), started(100), gating(110, "a")];
+  expect(spans(events, [], 120)).toEqual(["waiting 100-110", "gates 110-120"]);
+});
+
+test("a reviewer that is ended after a red gate does not hide the rework", () => {
+  const events = [
+    started(1),
+    moved(1, "review", "start"),
+    moved(5, "waiting", "faulted"),
+    moved(5, "brief", "start"),
+    moved(20, "failed", "faulted"),
+  ];
+  const session = { line: "a", role: "review", startedAt: 1, endedAt: 7, ending: "aborted" };
+  expect(spans(events, [session])).toEqual(["review 1-5", "building 5-20"]);
+});

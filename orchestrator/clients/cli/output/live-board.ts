@@ -4,6 +4,7 @@ import { isAtWork } from "../../../../machines/line.js";
 import { duration } from "../../../base/format.js";
 import type { LineState, RunEvent, RunStatus } from "../../../index.js";
 import { dollars } from "../../../views/cost.js";
+import { type Gating, gateWaitOf } from "../../../views/gate-wait.js";
 import { oneLine, paint } from "../../terminal.js";
 import { tally } from "./board.js";
 
@@ -25,6 +26,7 @@ export class LiveBoard {
   private readonly draw: ReturnType<typeof createLogUpdate>;
   private readonly timer = setInterval(() => this.render(), FRAME_MS);
   private readonly startedAt = Date.now();
+  private gating: Gating;
   private spent = 0;
   private frame = 0;
   private isStale = true;
@@ -41,6 +43,7 @@ export class LiveBoard {
 
   note(event: RunEvent): void {
     if (event.type === "started") this.load();
+    if (event.type === "gating") this.noteGating(new Set(event.lines), event.at);
     if (event.type === "spent") this.spent += event.usage.costUsd ?? 0;
     if (event.type === "activity") {
       const row = this.rows.get(event.line);
@@ -70,7 +73,17 @@ export class LiveBoard {
     this.draw.done();
   }
 
+  /** A row's clock starts again when its line goes from waiting to a gate, or back. */
+  private noteGating(gating: ReadonlySet<string>, at: number): void {
+    for (const id of [...gating, ...(this.gating ?? [])]) {
+      const row = this.rows.get(id);
+      if (row && gateWaitOf(id, row.state, gating) !== gateWaitOf(id, row.state, this.gating)) row.since = at;
+    }
+    this.gating = gating;
+  }
+
   private load(): void {
+    this.gating = undefined;
     const { lines, cost } = this.readStatus();
     for (const { id, state } of lines) this.rows.set(id, { state, step: state, since: Date.now(), activity: "" });
     this.spent = (cost.usd ?? 0) + cost.subscriptionUsd;
@@ -84,9 +97,12 @@ export class LiveBoard {
     if (active.length === 0 && this.frame % IDLE_FRAMES !== 0 && !this.isStale) return;
     this.isStale = active.length > 0;
     const room = Math.max(1, (this.stream.rows || 24) - 5);
-    const shown = active.slice(0, room).map(([id, { step, since, activity }]) => {
+    // Lines that wait come last, so that a long queue does not push the work off the screen.
+    const rows = active.map(([id, row]) => ({ id, ...row, wait: gateWaitOf(id, row.state, this.gating) }));
+    rows.sort((a, b) => Number(Boolean(a.wait)) - Number(Boolean(b.wait)));
+    const shown = rows.slice(0, room).map(({ id, step, since, activity, wait }) => {
       const elapsed = duration(Math.max(1, Math.round((Date.now() - since) / 1000)) * 1000);
-      return `  ${spinner} ${this.label(id, step)} ${elapsed.padStart(7)}  ${dim(activity)}`;
+      return `  ${wait ? dim("·") : spinner} ${this.label(id, step)} ${elapsed.padStart(7)}  ${dim(wait ?? activity)}`;
     });
     if (active.length > room) shown.push(dim(`    and ${active.length - room} more`));
     if (this.rows.size > 1) shown.push("", ...this.footer());
@@ -96,7 +112,7 @@ export class LiveBoard {
 
   private footer(): string[] {
     const { dim, green } = paint(this.stream);
-    const states = [...this.rows.values()].map(({ state }) => state);
+    const states = [...this.rows].map(([id, { state }]) => (gateWaitOf(id, state, this.gating) ? "waiting" : state));
     const merged = states.filter((state) => state === "merged").length;
     const filled = Math.floor((BAR_WIDTH * merged) / states.length);
     const bar = green("━".repeat(filled)) + dim("─".repeat(BAR_WIDTH - filled));
