@@ -5,6 +5,8 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { build } from "esbuild";
 import { timeCommands } from "./commands.mjs";
+import { playSeeds } from "./night/play.mjs";
+import { EVEN_GATE, NIGHTS } from "./night/shapes.mjs";
 import { write } from "./race/contenders.mjs";
 import { BIN, median, project } from "./support.mjs";
 import { raceClones } from "./team.mjs";
@@ -20,7 +22,28 @@ function inTurns(rounds, ...commands) {
   return commands.map((_, at) => median(times.map((round) => round[at])));
 }
 
+/** A row for the median of one figure over a night's seeds, with each seed's beside it. */
+function overSeeds(what, results, key, most) {
+  const figures = results.map((result) => result[key]);
+  return [what, median(figures), most, figures.map((figure) => figure.toFixed(2)).join(" ")];
+}
+
+const nights = Object.entries(NIGHTS).map(([name, night]) => [
+  `night:${name}`,
+  async function* () {
+    const results = await playSeeds(night);
+    yield overSeeds(`${name}, time / bound`, results, "time", night.most[0]);
+    yield overSeeds(`${name}, cost / need`, results, "cost", night.most[1]);
+  },
+]);
+
 const BENCHMARKS = {
+  ...Object.fromEntries(nights),
+
+  async *"gate-runs"() {
+    yield overSeeds("gate runs per line, 60 at 8 jobs", await playSeeds(EVEN_GATE), "gates", 0.4);
+  },
+
   *start() {
     const small = project(500);
     small.autobuild("Add a file", "--verify", "true");
@@ -63,12 +86,25 @@ const BENCHMARKS = {
     const [hundred, thousand] = [100, 1000].map((count) => {
       const small = project(500);
       const plan = small.plan({ verify: [], rigor: "express", jobs: 4, lines: lines(count) });
-      const { seconds, megabytes } = small.autobuildWithMemory("run", plan);
+      const { seconds, megabytes } = small.autobuildWithUsage("run", plan);
       return { perLine: seconds / count, megabytes };
     });
     const detail = `${ms(thousand.perLine)} / ${ms(hundred.perLine)}`;
     yield ["time per line, 1,000 / 100 lines", thousand.perLine / hundred.perLine, 1.3, detail];
     yield ["peak MB for 1,000 lines", thousand.megabytes, 200, `${Math.round(hundred.megabytes)} for 100`];
+  },
+
+  *merges() {
+    const counts = (process.env.MERGES_LINES ?? "500,5000").split(",").map(Number);
+    const [few, many] = counts.map((count) => {
+      const small = project(500);
+      const owning = lines(count, (i) => ({ owns: [`tasks/t${i}/**`, `src/t${i}/**`] }));
+      const command = ["sh", "-c", 'mkdir -p "tasks/$AUTOBUILD_LINE" && echo done >"tasks/$AUTOBUILD_LINE/done.txt"'];
+      const settings = { runner: "owner", runners: { owner: { command } }, verify: ["sleep 2"], rigor: "express" };
+      const plan = small.plan({ ...settings, jobs: 8, lines: owning });
+      return small.autobuildWithUsage("run", plan).processorSeconds / count;
+    });
+    yield [`CPU per merge, ${counts[1]} / ${counts[0]} lines`, many / few, 1.3, `${ms(many)} / ${ms(few)}`];
   },
 
   *commands() {
@@ -176,7 +212,8 @@ const BENCHMARKS = {
   },
 };
 
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
+const named = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
+const chosen = named.flatMap((name) => (name === "night" ? nights.map(([each]) => each) : name));
 for (const name of chosen) {
   if (!Object.hasOwn(BENCHMARKS, name)) throw new Error(`Choose from: ${Object.keys(BENCHMARKS).join(", ")}`);
   for await (const [what, figure, target, detail] of BENCHMARKS[name]()) {

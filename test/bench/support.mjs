@@ -14,13 +14,13 @@ const AGENT = `#!/bin/sh
 if [ "$AUTOBUILD_ROLE" = review ]; then echo '{"verdict":"approve"}' >"$AUTOBUILD_RESULT"
 else echo done >"tasks/$AUTOBUILD_RUN-$AUTOBUILD_LINE.txt"; fi
 `;
-const REPORT_MEMORY = `data:text/javascript,import { writeSync } from "node:fs";
-process.on("exit", () => writeSync(3, String(process.resourceUsage().maxRSS)))`;
+const REPORT_USAGE = `data:text/javascript,import { writeSync } from "node:fs";
+process.on("exit", () => writeSync(3, JSON.stringify(process.resourceUsage())))`;
 
 export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
 /** A packed repository of files of about 1 KB, 50 to a folder, with a home and an instant agent of its own. */
-export function project(files) {
+export function project(files, more = {}) {
   const dir = mkdtempSync(join(root, "project-"));
   const repo = join(dir, "repo");
   const env = environment(dir, write(join(dir, "agent.sh"), AGENT));
@@ -28,6 +28,7 @@ export function project(files) {
   const blob = (path, text) => `M 100644 inline ${path}\ndata ${text.length}\n${text}\n`;
   const source = (i) => Array.from({ length: 35 }, (_, n) => `export const value${n} = ${i * n};\n`).join("");
   const blobs = Array.from({ length: files }, (_, i) => blob(`src/m${Math.floor(i / 50)}/f${i}.js`, source(i)));
+  blobs.push(...Object.entries(more).map(([path, text]) => blob(path, text)));
   const settings = { runner: "instant", runners: { instant: { command: [join(dir, "bin/claude")] } }, setup: [] };
   const header = "commit refs/heads/main\ncommitter Bench <bench@example.invalid> 1700000000 +0000\ndata 5\nStart\n";
   mkdirSync(repo);
@@ -50,7 +51,9 @@ export function project(files) {
     const options = { cwd: repo, env, stdio: ["ignore", "pipe", "pipe", "pipe"], maxBuffer: 2 ** 28 };
     const { status, stderr, output } = spawnSync(process.execPath, args, options);
     if (status !== 0) throw new Error(`${args.join(" ")} exited with ${status}:\n${stderr}`);
-    return { seconds: (performance.now() - start) / 1000, megabytes: Number(output[3]) / 1024 };
+    const seconds = (performance.now() - start) / 1000;
+    const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(String(output[3]) || "{}");
+    return { seconds, megabytes: maxRSS / 1024, processorSeconds: (userCPUTime + systemCPUTime) / 1e6 };
   };
   const tally = join(dir, "gate-runs");
   writeFileSync(tally, "");
@@ -61,7 +64,7 @@ export function project(files) {
     env,
     node,
     autobuild: (...args) => node(BIN, ...args),
-    autobuildWithMemory: (...args) => node("--import", REPORT_MEMORY, BIN, ...args),
+    autobuildWithUsage: (...args) => node("--import", REPORT_USAGE, BIN, ...args),
     plan: (plan) => write(join(dir, "plan.yaml"), typeof plan === "string" ? plan : { goal: "Measure", ...plan }),
     countedGate: (command) => `echo >>${tally}; ${command}`,
     gateRuns: () => readFileSync(tally, "utf8").length,
