@@ -41,6 +41,8 @@ const line = setup({
     asksQuestion: ({ event }) => event.type === "built" && event.report.question !== undefined,
     hasAttemptsLeft: ({ context }) => context.used[context.role] < context.limit,
     hasRepairsLeft: ({ context }) => context.used.repair < context.limit,
+    isNewConflict: ({ context, event }) =>
+      context.used.repair > 0 && event.type === "bounced" && Boolean(event.setback.conflicts),
     hasReviewsLeft: ({ context }) => context.garbled.length + 1 < REVIEW_TRIES,
     hasStalled: ({ context }) => context.stalls !== undefined,
     mayStall: ({ context: { stalls }, event }) =>
@@ -66,6 +68,16 @@ const line = setup({
   actions: {
     startHolding: assign({ holding: true }),
     stopHolding: assign({ holding: false }),
+    noteStart: update(["start"], (_, { isAhead }) => ({ holding: true, isAhead })),
+    // The lines that it was ahead of may have to wait for its paths, and it has to wait for those lines again.
+    stopHoldingIfAhead: assign(({ context }) => ({ holding: context.holding && !context.isAhead })),
+    forgetWayToMerge: assign({
+      wasSentBack: undefined,
+      contested: undefined,
+      pendingGates: undefined,
+      isAhead: undefined,
+    }),
+    refundRepair: assign(({ context: { used } }) => ({ used: { ...used, repair: used.repair - 1 } })),
     setNext: assign((_, next: Line["next"]) => ({ next })),
     useAttempt: assign(({ context }) => ({ used: count(context, 1) })),
     refundAttempt: assign(({ context }) => ({ used: count(context, -1) })),
@@ -92,7 +104,10 @@ const line = setup({
       setbacks: [],
     })),
     forgetFollowUp: assign({ asMerged: undefined }),
-    beginAttempt: update(["briefed", "claim"], (_, { attempt }) => ({ attempt })),
+    beginAttempt: update(["briefed", "claim"], (line, { attempt }) => ({
+      attempt,
+      isAhead: attempt.isAhead && line.isAhead,
+    })),
     keepWork: update(["built", "crashed", "interrupted", "stalled", "block"], (line, { work }) => ({
       work: work ?? line.work,
       attempt: undefined,
@@ -117,10 +132,13 @@ const line = setup({
     noteSetback: update(["crashed", "faulted", "bounced"], (line, { setback }) => ({
       setbacks: [...line.setbacks.filter(({ kind }) => kind !== setback.kind), setback],
       next: "build",
+      wasSentBack: true,
+      contested: setback.conflicts ?? line.contested,
     })),
     needRepair: assign({ role: "repair", verified: undefined }),
-    noteGates: update(["verified"], (line, { gates, flags, concerns }) => ({
+    noteGates: update(["verified"], (line, { gates, pending, flags, concerns }) => ({
       gates,
+      pendingGates: pending,
       flags,
       concerns,
       verified: line.work?.commit,
@@ -148,7 +166,13 @@ const line = setup({
       block: { kind: "unchanged", reason: `the builder changed nothing, and says: ${context.report?.unchanged}` },
     })),
     noteReview: update(["reviewed"], (line, { review }) => ({ reviews: [...line.reviews, review], stalls: undefined })),
-    noteRejection: update(["reviewed"], (_, { review }) => ({ setbacks: [rejected(review.findings)], next: "build" })),
+    noteRejection: update(["reviewed"], (line, { review, gates, setback }) => ({
+      setbacks: [...(setback ? [setback] : []), rejected(review.findings)],
+      next: "build",
+      wasSentBack: true,
+      ...(gates && { gates, pendingGates: undefined }),
+      verified: setback ? undefined : line.verified,
+    })),
     countGarbled: update(["garbled"], (line, { why }) => ({ garbled: [...line.garbled, why] })),
     resetGarbled: assign({ garbled: [] }),
     giveUpReview: update(["garbled"], (_, { why }) => ({
@@ -167,6 +191,7 @@ const line = setup({
       words: [...line.words, { text, question: line.block?.kind === "question" ? line.block.reason : undefined }],
       // The attempt is given back, since finished work that a person sends back was not at fault.
       used: line.next === "build" ? line.used : count(line, -1),
+      wasSentBack: line.wasSentBack || line.work !== undefined,
       verified: undefined,
       next: "build",
     })),
@@ -238,8 +263,16 @@ const sessionEnds = {
   block: { target: "blocked", actions: ["keepWork", "refundAttempt", "noteBlock"] },
 } as const;
 
-/** While finished work is being judged, a person can still change what is wanted. */
+/** While finished work is being judged, it can fail a gate or a merge, and a person can still change what is wanted. */
 const whileJudged = {
+  faulted,
+  bounced: [
+    // The last repair did its job, and another line has merged since.
+    { guard: "isNewConflict", target: "waiting", actions: ["refundRepair", "needRepair", "noteSetback"] },
+    { guard: "hasRepairsLeft", target: "waiting", actions: ["needRepair", "noteSetback"] },
+    { target: "failed", actions: ["needRepair", "noteSetback"] },
+  ],
+  deferred: { target: "waiting" },
   block,
   drop,
   claim,
@@ -260,13 +293,13 @@ export const lineMachine = line.createMachine({
   },
   states: {
     waiting: {
-      entry: "clearBlock",
+      entry: ["clearBlock", "stopHoldingIfAhead"],
       on: {
         start: [
-          { guard: when("isNext", "verify"), target: "verify", actions: "startHolding" },
-          { guard: when("isNext", "review"), target: "review", actions: "startHolding" },
-          { guard: when("isNext", "landing"), target: "landing", actions: "startHolding" },
-          { target: "brief", actions: "startHolding" },
+          { guard: when("isNext", "verify"), target: "verify", actions: "noteStart" },
+          { guard: when("isNext", "review"), target: "review", actions: "noteStart" },
+          { guard: when("isNext", "landing"), target: "landing", actions: "noteStart" },
+          { target: "brief", actions: "noteStart" },
         ],
         found: { target: "merged", actions: "noteFound" },
         edited: { actions: "applyEdit" },
@@ -299,7 +332,6 @@ export const lineMachine = line.createMachine({
           { guard: "raisesConcerns", target: "blocked", actions: ["noteGates", "askForApproval"] },
           { target: "landing", actions: "noteGates" },
         ],
-        faulted,
         ...whileJudged,
       },
     },
@@ -321,7 +353,6 @@ export const lineMachine = line.createMachine({
           { guard: "mayStall", actions: "countStall" },
           { target: "blocked", actions: "giveUpStalling" },
         ],
-        faulted,
         resume,
         approve: overrule,
         ...whileJudged,
@@ -331,15 +362,11 @@ export const lineMachine = line.createMachine({
       entry: when("setNext", "landing"),
       on: {
         landed: { target: "merged", actions: "noteLanding" },
-        bounced: [
-          { guard: "hasRepairsLeft", target: "waiting", actions: ["needRepair", "noteSetback"] },
-          { target: "failed", actions: ["needRepair", "noteSetback"] },
-        ],
         ...whileJudged,
       },
     },
     merged: {
-      entry: ["stopHolding", "clearBlock", "forgetFollowUp"],
+      entry: ["stopHolding", "clearBlock", "forgetFollowUp", "forgetWayToMerge"],
       on: {
         tell: { target: "waiting", actions: ["startOver", "renewAttempts", "noteWords"] },
         edited: { target: "blocked", actions: "noteEdit" },

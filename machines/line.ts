@@ -37,6 +37,8 @@ export interface Attempt {
   ref: string;
   conflicts: Conflict[];
   earlier?: EarlierWork | undefined;
+  /** The baseline is the tip plus unmerged work, so it will never be an ancestor of the tip. */
+  isAhead?: boolean | undefined;
   /** Where a person who has claimed the line works. */
   worktree?: string;
   /** That worktree's own port and Compose name, as the brief gives them. */
@@ -52,6 +54,8 @@ export interface Work {
   conflicts: Conflict[];
   earlier?: EarlierWork | undefined;
   ignored?: IgnoredWork | undefined;
+  /** As its attempt was. */
+  isAhead?: boolean | undefined;
 }
 
 /** New files of an attempt that an ignore rule keeps out of its snapshot, and so out of the gates and the delivery. */
@@ -152,9 +156,17 @@ export interface Line {
   attempt?: Attempt | undefined;
   work?: Work | undefined;
   report?: Report | undefined;
-  /** The commit that passed verify. */
+  /** It last started while a line that it comes after had not merged. */
+  isAhead?: boolean | undefined;
+  /** It has been sent back since it last merged, so nothing starts ahead of its merge. */
+  wasSentBack?: boolean | undefined;
+  /** The paths on which it last conflicted. Until it has merged, no other repair of them starts. */
+  contested?: string[] | undefined;
+  /** The commit that passed the checks on the diff, and on which no gate has been red. */
   verified?: string | undefined;
   gates: GatePass[];
+  /** The gates that were still running when it went on to its review. */
+  pendingGates?: string[] | undefined;
   flags: Flag[];
   /** What a person must approve in the verified work before it lands. */
   concerns?: Concern[] | undefined;
@@ -175,7 +187,9 @@ export interface Line {
 }
 
 export type LineEvent =
-  | { type: "start" }
+  | { type: "start"; isAhead?: boolean | undefined }
+  /** A line that it started ahead of is no longer about to merge, so its finished work waits for that one. */
+  | { type: "deferred" }
   | { type: "briefed"; attempt: Attempt }
   | { type: "launched" }
   | { type: "built"; work: Work; report: Report }
@@ -189,10 +203,12 @@ export type LineEvent =
       gates: GatePass[];
       flags: Flag[];
       concerns?: Concern[];
+      pending?: string[] | undefined;
       judge: "reviewer" | "person" | "nobody";
     }
   | { type: "faulted"; setback: Setback }
-  | { type: "reviewed"; review: Review }
+  /** With a rejection, `gates` or `setback` is the result of the gates that ran beside the review. */
+  | { type: "reviewed"; review: Review; gates?: GatePass[] | undefined; setback?: Setback | undefined }
   | { type: "garbled"; why: string }
   | { type: "landed"; gates: GatePass[] }
   | { type: "bounced"; setback: Setback }

@@ -1,7 +1,8 @@
 import { overlap } from "../briefs/common/globs.js";
 import type { LineSpec, Milestone } from "../briefs/plans/plan.js";
+import { type AheadFacts, mayGoAhead, unmergedBefore } from "./ahead.js";
 import { type Brake, brakeOn, type Conditions, describeBrake } from "./brakes.js";
-import { isSettled, type Line } from "./line.js";
+import { isAtWork, isSettled, type Line } from "./line.js";
 
 /** All that decides who may go next. */
 export interface Board {
@@ -28,6 +29,8 @@ export interface Board {
   milestone?: string | undefined;
   /** Pauses, spending and the time. Unset where no brake is to be considered. */
   conditions?: Conditions;
+  /** What starting ahead needs to know. Unset where no line may. */
+  ahead?: Pick<AheadFacts, "built" | "specOf"> | undefined;
   /** Only sessions of this role may start. */
   role?: "build" | "review" | undefined;
 }
@@ -60,6 +63,21 @@ export function schedule(board: Board): string[] {
       pass.take(spec, line);
       started.add(spec.id);
     }
+  }
+  const { ahead, conditions, lines } = board;
+  if (!ahead?.built.size || !conditions) return [...started];
+
+  // Only a job that would otherwise be idle starts ahead, and a line in `verify` is about to want one for its review.
+  const facts = { ...ahead, conditions, lines };
+  const isReviewed = (spec: LineSpec): boolean => (spec.rigor ?? conditions.settings.rigor) !== "express";
+  const reserved = pass.holders.filter((spec) => lines.get(spec.id)?.state === "verify" && isReviewed(spec)).length;
+  for (const spec of board.specs) {
+    if (!spec.after.some((id) => ahead.built.has(id)) || board.busy?.has(spec.id) || started.has(spec.id)) continue;
+    const line = lines.get(spec.id);
+    if (line?.state !== "waiting" || (needsJob(spec, line) && pass.isFull(reserved))) continue;
+    if (!mayGoAhead(spec, line, facts) || pass.waitOf(spec, line, unmergedBefore(spec, facts))) continue;
+    pass.take(spec, line);
+    started.add(spec.id);
   }
   return [...started];
 }
@@ -109,26 +127,47 @@ function needsJob(spec: LineSpec, line: Line): boolean {
 class SchedulingPass {
   readonly holders: LineSpec[];
   readonly working: Set<string>;
+  /** By repository and path, the line whose repair of that path has not merged yet. */
+  private readonly repairing = new Map<string, string>();
   private readonly milestone: ReturnType<typeof currentMilestone>;
 
   constructor(private readonly board: Board) {
     this.holders = board.specs.filter((spec) => board.lines.get(spec.id)?.holding);
     this.working = new Set(board.working);
     this.milestone = currentMilestone(board);
+    for (const spec of this.holders) {
+      const line = board.lines.get(spec.id);
+      if (line && isAtWork(line)) this.noteRepair(spec, line);
+    }
   }
 
-  isFull(): boolean {
-    return this.working.size >= this.board.jobs;
+  isFull(reserved = 0): boolean {
+    return this.working.size + reserved >= this.board.jobs;
   }
 
   take(spec: LineSpec, line: Line): void {
     if (!line.holding) this.holders.push(spec);
     if (needsJob(spec, line)) this.working.add(spec.id);
+    this.noteRepair(spec, line);
   }
 
-  waitOf(spec: LineSpec, line: Line): Wait | undefined {
-    const wait = line.holding ? undefined : (this.planWait(spec, line) ?? this.holderWait(spec));
-    return wait ?? (needsJob(spec, line) ? this.sessionWait(spec, line) : undefined);
+  /** `passed` are the unmerged lines that it may go ahead of. */
+  waitOf(spec: LineSpec, line: Line, passed: LineSpec[] = []): Wait | undefined {
+    const wait = line.holding ? undefined : (this.planWait(spec, line, passed) ?? this.holderWait(spec, passed));
+    return wait ?? (needsJob(spec, line) ? (this.repairWait(spec, line) ?? this.sessionWait(spec, line)) : undefined);
+  }
+
+  private noteRepair({ id, repo }: LineSpec, { contested = [] }: Line): void {
+    for (const path of contested) this.repairing.set(`${repo} ${path}`, id);
+  }
+
+  /** Two repairs of one path would conflict with each other in turn. */
+  private repairWait({ id, repo }: LineSpec, { state, contested = [] }: Line): Wait | undefined {
+    for (const path of state === "waiting" ? contested : []) {
+      const holder = this.repairing.get(`${repo} ${path}`);
+      if (holder !== undefined && holder !== id) return { for: "paths", what: path, holder };
+    }
+    return undefined;
   }
 
   private sessionWait(spec: LineSpec, line: Line): Wait | undefined {
@@ -139,12 +178,12 @@ class SchedulingPass {
     return this.isFull() ? { for: "job", holders: [...this.working] } : undefined;
   }
 
-  private planWait(spec: LineSpec, line: Line): Wait | undefined {
+  private planWait(spec: LineSpec, line: Line, passed: LineSpec[]): Wait | undefined {
     const { board, milestone } = this;
     if (board.milestone && spec.milestone !== board.milestone) return { for: "selection", milestone: board.milestone };
     for (const id of spec.after) {
       const state = board.lines.get(id)?.state ?? "dropped";
-      if (state !== "merged") return { for: "line", line: id, state };
+      if (state !== "merged" && !passed.some((other) => other.id === id)) return { for: "line", line: id, state };
     }
     const missing = spec.needs?.find(({ key }) => !board.arrived?.includes(key));
     if (missing) return { for: "front", line: missing.line, front: missing.front };
@@ -155,10 +194,11 @@ class SchedulingPass {
     return isRed && line.step === 0 && !board.isClaimed?.(spec.id) ? { for: "green tip" } : undefined;
   }
 
-  private holderWait(spec: LineSpec): Wait | undefined {
+  private holderWait(spec: LineSpec, passed: LineSpec[]): Wait | undefined {
     for (const holder of this.holders) {
       const resource = spec.uses.find((name) => holder.uses.includes(name));
       if (resource) return { for: "resource", what: resource, holder: holder.id };
+      if (passed.includes(holder)) continue;
       const glob =
         holder.repo === spec.repo && holder.owns.find((held) => spec.owns.some((wanted) => overlap(held, wanted)));
       if (glob) return { for: "paths", what: glob, holder: holder.id };

@@ -59,6 +59,8 @@ export interface ReviewFacts {
   commit: string;
   diff: FileDiff[];
   gates: { command: string; flaky: boolean }[];
+  /** The gates that run beside the review. */
+  pendingGates?: string[] | undefined;
   flags: string[];
   /** The findings of earlier rejections, and the diff since the last. */
   earlier: Finding[];

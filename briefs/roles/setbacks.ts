@@ -10,6 +10,8 @@ export interface Setback {
   /** The gate or setup command that failed. */
   command?: string | undefined;
   isSetup?: boolean | undefined;
+  /** The paths on which a merge conflicted. */
+  conflicts?: string[] | undefined;
   /** The keys of its findings, if a person may overrule them with `approve`. */
   findings?: string[] | undefined;
 }
@@ -110,6 +112,7 @@ export function mergeConflict(paths: string[]): Setback {
     kind: "conflict",
     reason: `conflicts with work that merged meanwhile: ${listSome(paths)}`,
     advice: "That work is now in HEAD. Keep what it does, and fit this change around it.",
+    conflicts: paths,
   };
 }
 

@@ -42,6 +42,8 @@ export interface SettingsLayer extends RepoSettingsLayer {
   rigor?: Rigor | undefined;
   jobs?: number | string | undefined;
   gateJobs?: number | string | undefined;
+  ahead?: number | string | undefined;
+  earlyReview?: boolean | string | undefined;
   attempts?: number | string | undefined;
   timeout?: string | undefined;
   idle?: string | undefined;

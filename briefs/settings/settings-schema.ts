@@ -1,7 +1,19 @@
 import * as z from "zod";
 import { deadlineOf } from "../common/deadline.js";
 import { durationMs } from "../common/duration.js";
-import { count, glob, id, ignorePattern, listOf, mappingOf, oneOf, prose, text } from "../reading/fields.js";
+import {
+  count,
+  countOrZero,
+  glob,
+  id,
+  ignorePattern,
+  listOf,
+  mappingOf,
+  oneOf,
+  prose,
+  text,
+  yesOrNo,
+} from "../reading/fields.js";
 import { type Gate, REPO_KEYS, type SetupCommand } from "./settings.js";
 
 const DURATION_FIX = "Use a number with a unit, such as 90s, 45m or 1h30m, up to 24d.";
@@ -117,6 +129,12 @@ const plainKeys = {
     .describe("The branch to deliver to. Default: autobuild/<run>."),
   jobs: count.optional().describe("Sessions at once. Default: 3."),
   gateJobs: count.optional().describe("Gates at once. Default: 1."),
+  ahead: countOrZero
+    .optional()
+    .describe("How many unmerged lines deep a line may start. 0 waits for each merge. Default: 2."),
+  earlyReview: yesOrNo
+    .optional()
+    .describe("Review a line while its gates run. With false, only green work is reviewed. Default: true."),
   attempts: count.optional().describe("Build sessions per line. Default: 3."),
   timeout: duration
     .optional()

@@ -45,6 +45,8 @@ export interface Settings {
   branch?: string;
   jobs: number;
   gateJobs: number;
+  ahead: number;
+  earlyReview: boolean;
   attempts: number;
   timeoutMs: number;
   idleMs: number;

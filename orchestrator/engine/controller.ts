@@ -3,12 +3,12 @@ import { endsInTime } from "../../machines/brakes.js";
 import { hasSession, type Line, type LineEvent } from "../../machines/line.js";
 import { type Board, schedule, waits } from "../../machines/scheduler.js";
 import { errorBlock, manualBlock } from "./blocks.js";
-import { type RunContext, repoOf } from "./context.js";
-import { landWaiting } from "./landing/landing-queue.js";
+import { type RepoContext, type RunContext, repoOf } from "./context.js";
 import type { Watcher } from "./ports.js";
 import { build, salvage } from "./steps/build.js";
 import { review } from "./steps/review.js";
 import { verify } from "./steps/verify.js";
+import { Train, type TrainDriver } from "./train/train.js";
 
 const DELIVERY_REST_FACTOR = 10;
 const LONGEST_DELIVERY_REST_MS = 1_000;
@@ -22,7 +22,7 @@ export class Controller {
   private readonly working = new Set<string>();
   /** Lines whose state may call for a step that has not begun. */
   private readonly due = new Set<string>();
-  private readonly toLand = new Set<string>();
+  private readonly trains: Map<RepoContext, Train>;
   /** Work beside the lines' own steps, one of each name at a time. */
   private readonly chores = new Map<string, Promise<void>>();
   private readonly toPublish = new Set<string>();
@@ -50,6 +50,20 @@ export class Controller {
       this.wake();
     });
     stop.signal.addEventListener("abort", () => this.wake());
+    const driver: TrainDriver = {
+      signal: stop.signal,
+      start: (name, work) => this.startChore(name, work),
+      isUnderWay: (name) => this.chores.has(name),
+      wake: () => this.wake(),
+      parked: (error, startedAt) => {
+        if (error instanceof UserError || this.signal.aborted || context.limits.wasDiskLowSince(startedAt)) throw error;
+        return this.parked(error);
+      },
+      onLanded: () => {
+        this.isDeliveryDue = true;
+      },
+    };
+    this.trains = new Map(context.repos.map((place) => [place, new Train(context, place, driver)]));
   }
 
   get signal(): AbortSignal {
@@ -58,6 +72,10 @@ export class Controller {
 
   private get now(): number {
     return this.context.run.clock.now();
+  }
+
+  private get hasRiders(): boolean {
+    return [...this.trains.values()].some((train) => train.hasRiders);
   }
 
   get isBusy(): boolean {
@@ -97,7 +115,7 @@ export class Controller {
       }
       // Timers stand still under a closed lid, so waits are held against the clock instead.
       const { phase } = this.context.limits;
-      if (phase !== this.phase) this.wake();
+      if (phase !== this.phase || this.hasRiders) this.wake();
       this.phase = phase;
     } catch (error) {
       this.fail(error);
@@ -156,7 +174,7 @@ export class Controller {
         `Nothing new starts: the ${bound.for === "budget" ? `budget of $${bound.usd} is spent` : "deadline has passed"}.`,
       );
     const isStuckOnDisk =
-      this.due.size + this.toLand.size > 0 || this.isDeliveryDue || reasons.some((wait) => wait.for === "disk");
+      this.due.size > 0 || this.hasRiders || this.isDeliveryDue || reasons.some((wait) => wait.for === "disk");
     if (limits.awaitsDisk && isStuckOnDisk) return true;
     // A pause that ran out a moment ago has left its lines with no wait, and the next tick starts them.
     if (this.phase !== limits.phase && schedule(this.board).length > 0) return true;
@@ -174,8 +192,17 @@ export class Controller {
 
   private dispatch(): void {
     const { run, limits, sharing, steps } = this.context;
-    if (limits.isDiskLow()) return;
-    for (const id of schedule({ ...this.board, busy: steps.unavailable })) {
+    const trains = [...this.trains.values()];
+    if (limits.isDiskLow()) {
+      for (const train of trains) train.interrupt(new Error("The disk is full."));
+      return;
+    }
+    // Where others share the plan, they would see work that rests on lines which they cannot know of.
+    const mayGoAhead = sharing.isAlone && run.record.role === undefined;
+    const built = new Set(mayGoAhead ? trains.flatMap((train) => train.built) : []);
+    const ahead = { built, specOf: (id: string) => run.spec(id) };
+    for (const id of schedule({ ...this.board, ahead, busy: steps.unavailable })) {
+      const isAhead = !run.line(id).holding && run.spec(id).after.some((before) => run.line(before).state !== "merged");
       const line = run.line(id);
       const isManual = run.spec(id).manual && line.next === "build";
       if (!sharing.holds(id) && !isManual) {
@@ -183,7 +210,11 @@ export class Controller {
         if (line.next === "review" && run.record.role === "build") continue;
         this.startStep(id, true, (signal) => sharing.acquire(id, signal));
       } else if (line.state === "review") this.startStep(id, true, (signal) => this.doStep(id, line, signal));
-      else run.send(id, isManual ? { type: "block", block: manualBlock() } : { type: "start" });
+      else
+        run.send(
+          id,
+          isManual ? { type: "block", block: manualBlock() } : { type: "start", ...(isAhead && { isAhead }) },
+        );
     }
     for (const id of this.due) {
       if (!steps.isFree(id)) continue;
@@ -191,11 +222,10 @@ export class Controller {
       const line = run.line(id);
       if (hasSession(line) || line.state === "verify")
         this.startStep(id, line.state === "brief", (signal) => this.doStep(id, line, signal));
-      if (line.state === "landing") this.toLand.add(id);
     }
     if (this.toPublish.size > 0) this.startChore("publishing", () => this.publish());
-    if (this.toLand.size > 0) this.startChore("landing", () => this.land());
-    const isResting = this.deliveryRest !== undefined && (steps.size > 0 || this.chores.has("landing"));
+    for (const train of trains) train.advance();
+    const isResting = this.deliveryRest !== undefined && (steps.size > 0 || this.hasRiders);
     if (this.isDeliveryDue && !isResting) this.startChore("delivery", () => this.deliver());
   }
 
@@ -214,12 +244,14 @@ export class Controller {
 
   private async doStep(id: string, { state, step, work }: Line, signal: AbortSignal): Promise<void> {
     const place = repoOf(this.context.repos, id);
+    const train = this.trains.get(place) as Train;
     const startedAt = this.now;
     try {
       if (state === "brief") await build(place, id, signal);
       // A full disk kept its work from being saved when the session ended.
       else if (state === "spawned" || state === "build") await this.endAttempt(id);
-      else if (work) place.run.send(id, await (state === "verify" ? verify : review)(place, id, work, signal), step);
+      else if (work)
+        place.run.send(id, await (state === "verify" ? verify : review)(place, train, id, work, signal), step);
     } catch (error) {
       // Bad set-up would fail every line alike.
       if (error instanceof UserError) this.fail(error, startedAt);
@@ -234,25 +266,6 @@ export class Controller {
     if (!hasSession({ state })) return;
     const { block, work } = attempt ? await salvage(repoOf(this.context.repos, id), attempt) : {};
     this.context.run.send(id, block ?? { type: "interrupted", work });
-  }
-
-  private async land(): Promise<void> {
-    const { run } = this.context;
-    const ids = [...this.toLand];
-    const startedAt = this.now;
-    const isLeft = (id: string): boolean => run.line(id).state === "landing";
-    try {
-      for (const place of this.context.repos) {
-        const here = ids.filter((id) => place.run.isHere(id));
-        await place.tip.inTurn(() => landWaiting(this.context, place, here, this.signal));
-      }
-    } catch (error) {
-      if (error instanceof UserError || this.signal.aborted || this.context.limits.wasDiskLowSince(startedAt))
-        throw error;
-      for (const id of ids.filter(isLeft)) run.send(id, this.parked(error));
-    }
-    for (const id of ids) if (!isLeft(id)) this.toLand.delete(id);
-    this.isDeliveryDue = true;
   }
 
   private async deliver(): Promise<void> {

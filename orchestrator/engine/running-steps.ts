@@ -8,8 +8,8 @@ interface Step {
 /** The lines' steps that are under way, and the lines for which none may start just now. */
 export class RunningSteps {
   private readonly steps = new Map<string, Step>();
-  /** Lines that a request is being applied to. */
-  private readonly paused = new Set<string>();
+  /** Lines that a request or a verdict is being applied to, with how many of those. */
+  private readonly paused = new Map<string, number>();
   /** Lines that a person has handed to others, which this controller must not take back. */
   private readonly released = new Set<string>();
   private readonly listeners = new Set<(ids: string[]) => void>();
@@ -26,7 +26,7 @@ export class RunningSteps {
 
   /** The lines that the scheduler must pass over. */
   get unavailable(): Set<string> {
-    return new Set([...this.paused, ...this.released, ...this.steps.keys()]);
+    return new Set([...this.paused.keys(), ...this.released, ...this.steps.keys()]);
   }
 
   isFree(id: string): boolean {
@@ -45,14 +45,18 @@ export class RunningSteps {
 
   /** Ends these lines' steps, keeping their work, and starts no other until `work` is done. */
   async pause<Result>(ids: string[], work: () => Result): Promise<Awaited<Result>> {
-    for (const id of ids) this.paused.add(id);
+    for (const id of ids) this.paused.set(id, (this.paused.get(id) ?? 0) + 1);
     try {
       const steps = ids.flatMap((id) => this.steps.get(id) ?? []);
       for (const { abort } of steps) abort.abort();
       await together(steps.map(({ done }) => done));
       return await work();
     } finally {
-      for (const id of ids) this.paused.delete(id);
+      for (const id of ids) {
+        const others = (this.paused.get(id) ?? 0) - 1;
+        if (others > 0) this.paused.set(id, others);
+        else this.paused.delete(id);
+      }
       for (const listener of this.listeners) listener(ids);
     }
   }
@@ -60,6 +64,10 @@ export class RunningSteps {
   /** `listener` hears of the lines of each pause that ends. */
   onResume(listener: (ids: string[]) => void): void {
     this.listeners.add(listener);
+  }
+
+  isLeftAlone(id: string): boolean {
+    return this.released.has(id);
   }
 
   leaveAlone(id: string): void {

@@ -20,6 +20,7 @@ function eventsFor(line: Omit<Line, "state">): LineEvent[] {
   const plain = [
     "start",
     "launched",
+    "deferred",
     "interrupted",
     "resume",
     "edited",
@@ -42,6 +43,7 @@ function eventsFor(line: Omit<Line, "state">): LineEvent[] {
     { type: "built", work, report },
     { type: "built", work, report: { ...report, question: "Which?" } },
     { type: "crashed", work, report, setback },
+    { type: "bounced", setback: { ...setback, kind: "conflict", conflicts: ["file"] } },
     { type: "interrupted", work },
     verdict(line.work?.commit, "approve"),
     verdict(line.work?.commit, "reject"),

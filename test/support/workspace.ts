@@ -41,6 +41,9 @@ export function workspace(files?: Parameters<typeof tempRepo>[0]) {
         runners: { script: { command: ["agent"] } },
         verify: [],
         setup: [],
+        // Whether these take effect depends on timing, so only the tests that are about them turn them on.
+        ahead: 0,
+        earlyReview: false,
         ...settings,
       }),
     );

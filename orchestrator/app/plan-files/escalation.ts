@@ -23,6 +23,8 @@ const OPEN_TO_AGENTS = new Set<string>([
   "branch",
   "jobs",
   "gateJobs",
+  "ahead",
+  "earlyReview",
   "attempts",
   "timeout",
   "idle",

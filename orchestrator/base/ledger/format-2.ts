@@ -50,6 +50,7 @@ export function rewriteForFormat2(db: Sqlite): void {
     withSource(record);
     for (const { settings } of [record, ...Object.values(record.repos ?? {})]) {
       settings.setup = settings.setup.map((run) => (typeof run === "string" ? { run } : run));
+      Object.assign(settings, { ahead: 2, earlyReview: true });
       if (JSON.stringify(settings.keep) === DEFAULT_KEEP) delete settings.keep;
     }
   });

@@ -13,6 +13,7 @@ export type NoticeCode =
   | "following"
   | "front-not-merged"
   | "gate-excused"
+  | "gate-overrun"
   | "gate-rewrites"
   | "generator-failed"
   | "hook-edits"

@@ -7,6 +7,8 @@ export const DEFAULTS = {
   rigor: "standard",
   jobs: 3,
   gateJobs: 1,
+  ahead: 2,
+  earlyReview: true,
   attempts: 3,
   permissions: "confined",
 } as const;

@@ -7,7 +7,7 @@ import type { RunState } from "../../base/ledger/run-state.js";
 import { whilePinned } from "../../base/ledger/while-pinned.js";
 import type { Executor } from "../../work/executor.js";
 import { neededGates, type StandingGate, standingGates } from "../../work/select-gates.js";
-import type { GateCheck, Gates } from "./gates.js";
+import type { GateCheck, Gates, RoundOptions } from "./gates.js";
 import type { GateBlame, TipHealth } from "./tip-health.js";
 
 /** One repository's gates. */
@@ -19,7 +19,7 @@ export interface GateSet {
   readonly health: TipHealth;
 }
 
-export interface TreeCheck {
+export interface TreeCheck extends RoundOptions {
   /** What the tree is a change to. Gates with `paths` go by the difference. */
   from: string;
   commit: string;
@@ -74,14 +74,20 @@ export async function checkTree(
 async function checkIn(
   place: GateSet,
   changed: GateSet,
-  { commit, entering = [], blames, signal }: TreeCheck,
+  { commit, entering = [], blames, once, afterRed, onGate, signal }: TreeCheck,
   gates: StandingGate[],
   files: string[],
 ): Promise<TreeVerdict> {
   const isOwn = place === changed;
-  const where = isOwn ? { commit } : { commit: place.run.record.tip, beside: { [changed.repo.root]: commit } };
+  const where = isOwn
+    ? { commit, afterRed }
+    : { commit: place.run.record.tip, beside: { [changed.repo.root]: commit } };
   for (let needed = neededGates(gates, files, "landing"); ; ) {
-    const blame = await judge(place, { ...where, gates: needed, stage: "landing", lines: entering, signal }, blames);
+    const blame = await judge(
+      place,
+      { ...where, gates: needed, stage: "landing", lines: entering, once, onGate, signal },
+      blames,
+    );
     if ("passes" in blame) return blame;
     const isOutage = "outage" in blame;
     const failure = isOutage ? blame.outage : blame.failure;
@@ -96,7 +102,7 @@ async function checkIn(
 
 async function judge({ health, gates }: GateSet, check: GateCheck, blames = false): Promise<GateBlame> {
   if (blames) return health.judge(check);
-  const checked = await gates.check(check);
+  const checked = await (check.once ? health : gates).check(check);
   return checked.failure ? { failure: checked.failure, wasRedBefore: false } : checked;
 }
 

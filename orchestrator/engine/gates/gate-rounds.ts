@@ -12,6 +12,8 @@ export class GateTraits {
   readonly rewriters = new Set<string>();
   /** Gates that may need what the gates before them leave in the checkout. */
   readonly dependent = new Set<string>();
+  /** By command, its longest pass. */
+  readonly longestMs = new Map<string, number>();
 }
 
 interface Red {
@@ -40,15 +42,18 @@ export class GateRounds {
     private readonly key: string,
   ) {
     this.commands = check.gates.map((gate) => gate.run);
+    const { afterRed } = check;
+    if (afterRed && (afterRed.isSetup || this.commands.includes(afterRed.command)))
+      this.reds.set(afterRed.command, { failure: afterRed, skipped: [] });
   }
 
-  /** Runs the gates that have not passed yet. Each round starts from a clean checkout, and a second red is final. */
+  /** Runs the gates that have not passed yet. Each round starts from a clean checkout, and a second red or a timeout is final. */
   async judge(pending: string[]): Promise<GateFailure | undefined> {
     const open = new Set(pending);
     while (open.size > 0) {
       const failure = await this.runRound(open);
       if (!failure) continue;
-      const isFinal = this.reds.has(failure.command);
+      const isFinal = this.reds.has(failure.command) || failure.timedOutAfter !== undefined || Boolean(this.check.once);
       const isIntermittent = !failure.isSetup && isFinal && this.greens.has(failure.command);
       this.noteRed(failure, isIntermittent);
       if (isFinal) return isIntermittent ? { ...failure, isIntermittent } : failure;
@@ -60,7 +65,7 @@ export class GateRounds {
 
   /** Runs the open gates, and the earlier ones whose files they may need. */
   private runRound(open: Set<string>): Promise<GateFailure | undefined> {
-    const isRepeat = this.last !== undefined;
+    const isRepeat = this.reds.size > 0;
     const lastInNeed = this.commands.findLastIndex(
       (command) => open.has(command) && (isRepeat || this.traits.dependent.has(command)),
     );
@@ -85,13 +90,19 @@ export class GateRounds {
   ): Promise<GateFailure | undefined> {
     const { check, last } = this;
     const ran: string[] = [];
+    let startedAt = 0;
     const onEvent = (event: GateEvent): void => {
       if (event.type === "no-leftovers") {
         for (const command of last?.ran ?? []) this.leavingNoFiles.add(command);
       } else if (event.type === "started") {
         this.say(event.command);
         ran.push(event.command);
+        startedAt = this.run.clock.now();
+        check.onGate?.(event.command);
       } else {
+        const { longestMs } = this.traits;
+        longestMs.set(event.command, Math.max(longestMs.get(event.command) ?? 0, this.run.clock.now() - startedAt));
+        check.onGate?.();
         this.warnOfRewrite(event.command, event.rewrote);
         onPass?.(event.command);
       }
@@ -104,6 +115,7 @@ export class GateRounds {
     this.say("preparing a clean checkout");
     const job = { commit: check.commit, beside, commands, leftovers };
     const { id, failure } = await this.executor.gates(job, check.signal, onEvent);
+    check.onGate?.();
     this.last = { id, ran };
     return failure;
   }

@@ -12,7 +12,17 @@ import { GateRounds, GateTraits } from "./gate-rounds.js";
 /** A landing goes before a line's own check: it is what every dependent waits for. */
 const PRIORITY = { verify: 0, landing: 1, baseline: 2 };
 
-export interface GateCheck {
+/** For a caller that looks into a red tree itself. */
+export interface RoundOptions {
+  /** End at the first red, with no repeat. */
+  once?: boolean | undefined;
+  /** This tree has had that red already, so the next one is final. */
+  afterRed?: GateFailure | undefined;
+  /** Told when a gate starts and, with no command, when it has passed. */
+  onGate?: ((command?: string) => void) | undefined;
+}
+
+export interface GateCheck extends RoundOptions {
   commit: string;
   gates: Gate[];
   stage: keyof typeof PRIORITY;
@@ -61,6 +71,11 @@ export class Gates {
     }
     const isFlaky = (command: string): boolean => run.ledger.pass(key, command)?.flaky ?? false;
     return { passes: check.gates.map((gate) => ({ command: gate.run, tree, flaky: isFlaky(gate.run) })) };
+  }
+
+  /** The longest that a gate has taken to pass under this controller. */
+  usualMs(command: string): number | undefined {
+    return this.traits.longestMs.get(command);
   }
 
   /** Runs `work` as one of the `gateJobs`. */

@@ -62,13 +62,11 @@ export class TipHealth {
   async judge(check: GateCheck): Promise<GateBlame> {
     const { run } = this.place;
     for (let round = 0; ; round++) {
-      const checking = this.checkAndNote(check);
-      this.underWay.add(checking);
-      const checked = await checking.finally(() => this.underWay.delete(checking));
+      const checked = await this.check(round === 0 ? check : { ...check, afterRed: undefined });
       if (!checked.failure) return checked;
       const { failure } = checked;
       // Other lines that fail alike are the sign of a red tip, so their checks are awaited too.
-      await abortable(Promise.allSettled([this.baseline, ...this.underWay]), check.signal);
+      await abortable(Promise.allSettled(this.underWay), check.signal);
 
       const wasRedBefore = this.isRed && run.record.redBaseline?.command === failure.command;
       const isSuspect =
@@ -77,6 +75,15 @@ export class TipHealth {
       if (tip === "green") return { failure, wasRedBefore };
       if (tip === "down") return { outage: failure };
     }
+  }
+
+  /** Gates a tree, and blames nobody. By the time that it reports a red, `isRed` is settled. */
+  async check(check: GateCheck): Promise<GateCheckResult> {
+    const checking = this.checkAndNote(check);
+    this.underWay.add(checking);
+    const checked = await checking.finally(() => this.underWay.delete(checking));
+    if (checked.failure) await abortable(this.baseline, check.signal);
+    return checked;
   }
 
   private async checkAndNote(check: GateCheck): Promise<GateCheckResult> {
@@ -114,7 +121,7 @@ export class TipHealth {
       });
       if (!failure) return round === 0 ? "green" : "recovered";
       const wait = OUTAGE_WAITS_MS[round];
-      if (wait === undefined) return "down";
+      if (wait === undefined || failure.timedOutAfter) return "down";
       const text = `${command} now fails on the tip, where it passed. No attempt is used; trying again in ${duration(wait)}.`;
       run.warn("red-tip", text, { output: round === 0 ? failure.output : undefined });
       await run.clock.sleep(wait, signal);

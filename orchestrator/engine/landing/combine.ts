@@ -28,11 +28,11 @@ export async function combine(place: RepoContext, sides: Sides, signal: AbortSig
   return tree ? { tree, conflicts: [] } : { tree: merged.tree, conflicts: generated };
 }
 
-/** A line's work on a later tip. Unless others can rewrite the tip, the work's baseline is their common ancestor. */
+/** A line's work on a later tip. Its baseline is their common ancestor, unless it started ahead or others can rewrite the tip. */
 export function putOnTip(place: RepoContext, work: Work, tip: string, signal: AbortSignal): Promise<Merge> {
   return combine(
     place,
-    { base: work.baseline, ours: tip, theirs: work.commit, areRelated: place.tip.onlyGrows },
+    { base: work.baseline, ours: tip, theirs: work.commit, areRelated: place.tip.onlyGrows && !work.isAhead },
     signal,
   );
 }

@@ -1,6 +1,8 @@
 import { gateFailed, mergeConflict, type Setback } from "../../../briefs/roles/setbacks.js";
 import type { Block, Work } from "../../../machines/line.js";
+import type { Merge } from "../../base/git/merge.js";
 import type { Landing } from "../../base/ledger/records.js";
+import { isInTip } from "../../work/select-gates.js";
 import { outageBlock } from "../blocks.js";
 import type { RepoContext, RunContext } from "../context.js";
 import { type AttributedFailure, checkTree } from "../gates/check-tree.js";
@@ -13,13 +15,20 @@ interface QueuedLine {
   id: string;
   step: number;
   work: Work;
+  merge: Batch["merge"];
 }
 
-/** Lands all that waits as one batch. Lines that it leaves in `landing` go in the next batch. */
+export interface Batch {
+  ids: string[];
+  /** A line's work on a commit, where the caller may have merged it already. */
+  merge(id: string, parent: string): Promise<Merge> | undefined;
+}
+
+/** Lands these lines as one batch. Those that it leaves in `landing` go in a later one. */
 export async function landWaiting(
   context: RunContext,
   place: RepoContext,
-  ids: string[],
+  { ids, merge }: Batch,
   signal: AbortSignal,
 ): Promise<void> {
   const { run } = place;
@@ -31,7 +40,7 @@ export async function landWaiting(
     if (state !== "landing" || !work) continue;
     const refusal = await judgeRepair(place, id, work);
     if (refusal) run.send(id, refusal, step);
-    else queued.push({ id, step, work });
+    else queued.push({ id, step, work, merge });
   }
   await land(context, place, queued, signal);
 }
@@ -79,7 +88,7 @@ async function land(context: RunContext, place: RepoContext, queued: QueuedLine[
   } else await landHalves();
 }
 
-function redLanding(failure: AttributedFailure, facts: Parameters<typeof gateFailed>[1]): Setback {
+export function redLanding(failure: AttributedFailure, facts: Parameters<typeof gateFailed>[1]): Setback {
   const setback = gateFailed(failure, facts);
   if (!failure.whose) return setback;
   const advice =
@@ -100,6 +109,10 @@ async function stackLandings(
   const landings: Landing[] = [];
   for (const line of queued) {
     const { id, step } = line;
+    // A line that started ahead lands only with, or after, all that it comes after.
+    const isThere = (before: string): boolean =>
+      isInTip(run.line(before)) || batch.some((other) => other.id === before);
+    if (run.line(id).isAhead && !run.spec(id).after.every(isThere)) continue;
     const parent = landings.at(-1)?.commit ?? base;
     const result = await treeToLand(context, place, line, parent, signal);
     if ("setback" in result) {
@@ -118,11 +131,11 @@ async function stackLandings(
 async function treeToLand(
   context: RunContext,
   place: RepoContext,
-  { id, work }: QueuedLine,
+  { id, work, merge }: QueuedLine,
   parent: string,
   signal: AbortSignal,
 ): Promise<{ tree: string } | { setback: Setback }> {
-  const { tree, conflicts } = await putOnTip(place, work, parent, signal);
+  const { tree, conflicts } = await (merge(id, parent) ?? putOnTip(place, work, parent, signal));
   if (conflicts.length > 0) return { setback: mergeConflict(conflicts) };
   return tree === (await place.repo.treeOf(parent))
     ? { tree }

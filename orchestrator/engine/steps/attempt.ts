@@ -1,7 +1,11 @@
 import { basename } from "node:path";
+import { listSome } from "../../../briefs/common/text.js";
 import { together } from "../../../briefs/common/together.js";
+import type { LineSpec } from "../../../briefs/plans/plan.js";
+import { unmergedBefore } from "../../../machines/ahead.js";
 import type { Attempt, Conflict, EarlierWork, Line, Work } from "../../../machines/line.js";
 import type { Repository } from "../../base/git/repository.js";
+import type { RunState } from "../../base/ledger/run-state.js";
 import { commitHolding } from "../../base/ledger/while-pinned.js";
 import { isReviewed } from "../../work/agents.js";
 import type { BuildBriefFacts, SessionJob } from "../../work/executor.js";
@@ -18,12 +22,14 @@ export async function prepareAttempt(
   signal: AbortSignal,
 ): Promise<{ attempt: Attempt; job: SessionJob & { saveTo: string } }> {
   const { run, repo } = place;
-  const { work, step } = run.line(id);
-  const baseline = run.record.tip;
+  const { work, step, state, isAhead } = run.line(id);
+  const { tip } = run.record;
+  const baseline = state === "brief" && isAhead ? await tipWithEarlierLines(place, id, signal) : tip;
   const start = work && (await putOnTip(place, work, baseline, signal));
   const tree = start?.tree ?? baseline;
   // The merged tree is pinned, since the snapshot will use those of its files that the session leaves alone.
-  if (work && work.baseline !== baseline) await repo.pin(run.ref(`starts/${id}`), await commitHolding(repo, [tree]));
+  if (baseline !== tip || (work && work.baseline !== baseline))
+    await repo.pin(run.ref(`starts/${id}`), await commitHolding(repo, [baseline, tree]));
   if (run.settings.setup.length > 0)
     run.activity(id, `setup: ${run.settings.setup.map((step) => step.run).join(" && ")}`);
   const ref = run.ref(`lines/${id}/${step}`);
@@ -31,10 +37,34 @@ export async function prepareAttempt(
   const paths = new Set([...(work?.conflicts.map(({ path }) => path) ?? []), ...(start?.conflicts ?? [])]);
   const conflicts = await together([...paths].map((path) => conflictAt(repo, tree, path)));
   return {
-    attempt: { baseline, ref, conflicts, earlier: earlierWork(run.line(id), paths.size > 0) },
+    attempt: {
+      baseline,
+      ref,
+      conflicts,
+      earlier: earlierWork(run.line(id), paths.size > 0),
+      ...(baseline !== tip && { isAhead: true }),
+    },
     // The earlier work may be what breaks setup, and this session is the one to mend it.
     job: { head: baseline, tree, setup: start ? "tree-or-head" : "tree", saveTo: ref },
   };
+}
+
+/** The tip plus the unmerged work that a line comes after, and no other line's. */
+async function tipWithEarlierLines(place: RepoContext, id: string, signal: AbortSignal): Promise<string> {
+  const { run, repo } = place;
+  let commit = run.record.tip;
+  for (const work of linesPassed(run, id).flatMap((before) => run.line(before.id).work ?? [])) {
+    const { tree, conflicts } = await putOnTip(place, work, commit, signal);
+    if (conflicts.length > 0) throw new Error(`The lines that it comes after conflict in ${listSome(conflicts)}.`);
+    commit = await repo.commit({ tree, parents: [commit], message: "Work that is about to merge" });
+  }
+  return commit;
+}
+
+function linesPassed(run: RunState, id: string): LineSpec[] {
+  return run.line(id).isAhead
+    ? unmergedBefore(run.spec(id), { specOf: (each) => run.spec(each), lines: run.lines })
+    : [];
 }
 
 /** The work that this attempt is to fit to the tip. It stays the same over a repair's attempts, until a person asks for something else. */
@@ -57,7 +87,7 @@ export async function describeWork(
   signal?: AbortSignal,
 ): Promise<Work> {
   const { repo, secrets } = place;
-  const { baseline, conflicts, earlier, ref, worktree } = attempt;
+  const { baseline, conflicts, earlier, ref, worktree, isAhead } = attempt;
   const now = await together(conflicts.map(({ path }) => conflictAt(repo, snapshot, path)));
   const left = conflicts.filter(({ oid }, index) => oid === now[index]?.oid);
   const untouched = left.map(({ path }) => path);
@@ -77,6 +107,7 @@ export async function describeWork(
     conflicts: left.filter(({ path }) => !made?.paths.includes(path)),
     // What a person leaves out of a line that they have claimed is theirs to leave out.
     earlier: worktree ? undefined : earlier,
+    ...(isAhead && { isAhead }),
   };
 }
 
@@ -89,6 +120,7 @@ export function buildFacts(place: RepoContext, id: string): BuildBriefFacts {
   const { settings, record } = run;
   const spec = run.spec(id);
   const { role, work, setbacks, attempt } = run.line(id);
+  const own = [spec, ...linesPassed(run, id)];
   const facts = {
     isReviewed: isReviewed(settings, spec),
     gates: builderGates(run, id),
@@ -96,7 +128,8 @@ export function buildFacts(place: RepoContext, id: string): BuildBriefFacts {
     reserved: settings.reserved,
     allow: settings.permissions === "confined" ? settings.allow : [],
     neighbours: run.ordered.filter(
-      (other) => other.owns.length > 0 && other.repo === spec.repo && other.id !== id && run.line(other.id).holding,
+      (other) =>
+        other.owns.length > 0 && other.repo === spec.repo && run.line(other.id).holding && !own.includes(other),
     ),
     handOffs: spec.after.map((before) => ({ ...run.spec(before), summary: run.line(before).report?.summary })),
     lessons: record.lessons,

@@ -14,9 +14,10 @@ import { rigorOf } from "../../work/agents.js";
 import type { LaunchAgent } from "../../work/executor.js";
 import type { RepoContext } from "../context.js";
 import { throughLinks } from "../evidence/through-links.js";
+import { checkOf, judgedFrom, redEvent } from "../gates/own-gates.js";
+import type { WaitsOnTrain } from "../train/rider.js";
 import { runSession, type SessionEnd, taskOf } from "./session.js";
 import { checkVerdict, type RequiredEvidence } from "./verdict.js";
-import { checkOf, judgedFrom, redEvent } from "./verify.js";
 
 /** What an agent CLI reads as instructions or settings when it starts in a folder. */
 const INSTRUCTIONS = [
@@ -25,7 +26,13 @@ const INSTRUCTIONS = [
   ".mcp.json",
 ];
 
-export async function review(place: RepoContext, id: string, work: Work, signal: AbortSignal): Promise<LineEvent> {
+export async function review(
+  place: RepoContext,
+  train: WaitsOnTrain,
+  id: string,
+  work: Work,
+  signal: AbortSignal,
+): Promise<LineEvent> {
   const { run, repo, agents, health } = place;
   const spec = run.spec(id);
   const runner = agents.runnerFor(spec, run.line(id), run.record.brakes, run.clock.now());
@@ -48,9 +55,16 @@ export async function review(place: RepoContext, id: string, work: Work, signal:
   signal.throwIfAborted();
   if (outcome.stall) return { type: "stalled", stall: outcome.stall };
   const verdict = await checkVerdict(place, outcome, required, check);
-  return "garbled" in verdict
-    ? { type: "garbled", why: verdict.garbled }
-    : { type: "reviewed", review: { ...verdict, commit: work.commit, by: runner.name } };
+  if ("garbled" in verdict) return { type: "garbled", why: verdict.garbled };
+  const reviewed = { type: "reviewed", review: { ...verdict, commit: work.commit, by: runner.name } } as const;
+  if (verdict.verdict === "approve" || !run.line(id).pendingGates) return reviewed;
+
+  // The next brief should have the gates' result too. A stop meanwhile must not lose the review.
+  const gated = await train.outcome(id, work, "result-if-begun", signal).catch(() => undefined);
+  if (gated?.kind === "green") return { ...reviewed, gates: gated.passes };
+  return gated?.kind === "sent-back" && "setback" in gated.event
+    ? { ...reviewed, setback: gated.event.setback }
+    : reviewed;
 }
 
 async function askReviewer(
@@ -75,6 +89,7 @@ async function askReviewer(
       commit: work.commit,
       diff,
       gates: line.gates,
+      pendingGates: line.pendingGates,
       flags: line.flags.map(({ text }) => text),
       earlier: earlier.flatMap(({ findings }) => findings),
       sinceEarlier: await changedSince(place, earlier.at(-1)?.commit, work),

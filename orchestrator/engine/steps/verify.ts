@@ -1,20 +1,24 @@
 import { together } from "../../../briefs/common/together.js";
-import { gateFailed, nothingChanged } from "../../../briefs/roles/setbacks.js";
+import { nothingChanged } from "../../../briefs/roles/setbacks.js";
 import type { LineEvent, Work } from "../../../machines/line.js";
-import type { RunState } from "../../base/ledger/run-state.js";
 import { ignoredFlags } from "../../views/ignored-flags.js";
 import { rigorOf } from "../../work/agents.js";
-import { gatesOf, neededGates, standingGates } from "../../work/select-gates.js";
-import { outageBlock } from "../blocks.js";
+import { standingGates } from "../../work/select-gates.js";
 import type { RepoContext } from "../context.js";
 import { findAlwaysGreenTests } from "../evidence/always-green-tests.js";
 import { concernsOf } from "../evidence/concerns.js";
 import { inspect } from "../evidence/inspect.js";
 import { checkScope, scopeOf } from "../evidence/scope.js";
-import type { GateCheck } from "../gates/gates.js";
-import type { GateBlame } from "../gates/tip-health.js";
+import { checkOf, judgedFrom, redEvent } from "../gates/own-gates.js";
+import type { WaitsOnTrain } from "../train/rider.js";
 
-export async function verify(place: RepoContext, id: string, work: Work, signal: AbortSignal): Promise<LineEvent> {
+export async function verify(
+  place: RepoContext,
+  train: WaitsOnTrain,
+  id: string,
+  work: Work,
+  signal: AbortSignal,
+): Promise<LineEvent> {
   const { run, health, tripwire } = place;
   const rigor = rigorOf(run.settings, run.spec(id));
   const { report, used, allowed } = run.line(id);
@@ -38,40 +42,27 @@ export async function verify(place: RepoContext, id: string, work: Work, signal:
       : (checkScope(scope, work, report?.unchanged !== undefined) ?? inspection.setback);
   if (setback) return { type: "faulted", setback };
 
-  // Nothing of a person's own lands, so the gates that wait for a landing run now.
-  const check = await checkOf(place, id, work, isPersonsOwn ? "landing" : "verify", signal);
-  const blame = await health.judge(check);
-  if (!("passes" in blame)) return redEvent(blame);
-  const flags = [
-    ...ignoredFlags(work, run.spec(id).repo),
-    ...inspection.flags,
-    ...(rigor === "full" ? await findAlwaysGreenTests(place, from, check) : []),
-  ];
   const judge = rigor !== "express" ? "reviewer" : isEmpty ? "person" : "nobody";
   const concerns = concernsOf(work, { scope, inspection, isReviewed: judge === "reviewer", allowed });
-  return { type: "verified", gates: blame.passes, flags, concerns, judge };
-}
+  const flags = [...ignoredFlags(work, run.spec(id).repo), ...inspection.flags];
+  // Nothing of a person's own lands, so the gates that wait for a landing run now.
+  const check = await checkOf(place, id, work, isPersonsOwn ? "landing" : "verify", signal);
+  const verified = { type: "verified", flags, concerns, judge } as const;
 
-/** What a change is measured against. Under `autobuild review`, that takes in the person's own work. */
-export function judgedFrom(run: RunState, work: Work): string {
-  const { source } = run.record;
-  return source.kind === "review" ? source.base : work.baseline;
-}
-
-/** The gates that a line's work needs up to a stage, on its own commit. */
-export async function checkOf(
-  { run, repo }: RepoContext,
-  id: string,
-  work: Work,
-  upTo: "verify" | "landing",
-  signal: AbortSignal,
-): Promise<GateCheck> {
-  const files = await repo.changedPaths(judgedFrom(run, work), work.commit);
-  const gates = neededGates(gatesOf(run.settings, [run.spec(id)]), files, upTo);
-  return { commit: work.commit, gates, stage: "verify", lines: [id], signal };
-}
-
-export function redEvent(blame: Exclude<GateBlame, { passes: unknown }>): LineEvent {
-  if ("outage" in blame) return { type: "block", block: outageBlock(blame.outage) };
-  return { type: "faulted", setback: gateFailed(blame.failure, { ...blame, isMerged: false }) };
+  // Work that will not land under this controller is gated alone. So is work whose tests are themselves to be judged.
+  const staysOff = run.record.source.kind === "review" || (run.record.role === "build" && judge === "reviewer");
+  if (!staysOff) {
+    const mayReviewEarly = run.settings.earlyReview && rigor === "standard" && run.spec(id).mutations.length === 0;
+    const outcome = await train.outcome(id, work, mayReviewEarly && !concerns.length ? "head-start" : "result", signal);
+    if (outcome.kind === "sent-back") return outcome.event;
+    if (outcome.kind === "pending") {
+      const pending = (await checkOf(place, id, work, "landing", signal)).gates.map((gate) => gate.run);
+      return { ...verified, gates: [], pending };
+    }
+    if (rigor !== "full") return { ...verified, gates: outcome.passes };
+  }
+  const blame = await health.judge(check);
+  if (!("passes" in blame)) return redEvent(blame);
+  if (rigor === "full") flags.push(...(await findAlwaysGreenTests(place, from, check)));
+  return { ...verified, gates: blame.passes };
 }
