@@ -32,6 +32,7 @@ import { runDelivery } from "../features/delivery/run-delivery.js";
 import { lookAtOtherRuns } from "../features/watchers/other-runs.js";
 import { periodic } from "../features/watchers/periodic.js";
 import { PlanWatch } from "../features/watchers/plan-watch.js";
+import { spareSlots } from "../features/watchers/spare-slots.js";
 import { BoardFiles } from "../views/board-files.js";
 import { Agents } from "../work/agents.js";
 import type { Executor } from "../work/executor.js";
@@ -159,6 +160,7 @@ export async function chooseWatchers(context: RunContext, reload: Intent["reload
   const watchers: Watcher[] = [
     periodic("other runs", OTHER_RUNS_MS, (signal) => lookAtOtherRuns(context, signal)),
     periodic("board", BOARD_FILES_MS, async () => board.write(true)),
+    spareSlots(context),
   ];
   if (!reload) return watchers;
   watchers.push(new PlanWatch(context, reload), {

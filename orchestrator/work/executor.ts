@@ -5,6 +5,7 @@ import type { PlanFacts } from "../../briefs/roles/plan-brief.js";
 import type { BuildFacts, ReviewFacts, Task } from "../../briefs/roles/render.js";
 import type { GateFailure } from "../../briefs/roles/setbacks.js";
 import type { IgnoredWork } from "../../machines/line.js";
+import type { SlotDemand } from "../../machines/slot-demand.js";
 import type { Conversation, Mode, Scope, SessionEvent, SessionOutcome } from "../../runners/runner.js";
 
 /** Runs the sessions and the commands of one repository. The engine decides what runs, and how often. */
@@ -22,6 +23,13 @@ export interface Executor {
   /** Runs gates in order on a clean checkout, where no agent has been, until one fails. It repeats none. */
   gates(job: GateJob, signal: AbortSignal, onEvent: (event: GateEvent) => void): Promise<GateResult>;
   generate(job: GeneratorJob, signal: AbortSignal): Promise<Generated>;
+  /** Whether preparing a worktree has been seen to take long enough for spares to pay. It must cost next to nothing. */
+  readonly isSlowToPrepare: boolean;
+  /**
+   * Starts to prepare worktrees for jobs to come, and returns at once. Each call replaces the last one's numbers.
+   * Readying ends on `signal` and on `close`, and its failure is left for the job that meets it again.
+   */
+  readySpares(job: SpareJob, signal: AbortSignal): void;
   /** Ends whatever still works for a job's `saveTo`, and saves its work. The job may be a killed controller's. */
   salvage(ref: string): Promise<Saved>;
   /** Ends all that killed controllers left running, and saves their work. */
@@ -30,6 +38,11 @@ export interface Executor {
   readNotes(line: string): Promise<string>;
   writeNotes(line: string, notes: string): void;
   close(): Promise<void>;
+}
+
+/** The numbers count the worktrees that are in use too. */
+export interface SpareJob extends SlotDemand {
+  commit: string;
 }
 
 export interface SessionJob {
@@ -105,6 +118,8 @@ export interface GateJob {
   /** By its folder's name, the commit at which another repository stands in place of its tip. */
   beside: Record<string, string>;
   commands: string[];
+  /** By command, an ancestor of `commit` on which it has passed. A gate with none is told that every file has changed. */
+  bases?: Record<string, string> | undefined;
   /** Asks whether the gates of the earlier job `of` left any file behind. If they left none, `skip` is not run. */
   leftovers?: { of: string; skip: string[] } | undefined;
 }

@@ -10,14 +10,17 @@ import type {
   Saved,
   SessionJob,
   SessionResult,
+  SpareJob,
 } from "./executor.js";
 import type { LocalContext } from "./local/context.js";
 import { launchAgent } from "./local/launch-agent.js";
 import { readNotes } from "./local/notes.js";
 import { inPreparedSlot } from "./local/prepare-slot.js";
+import { readySpares } from "./local/ready-spares.js";
 import { runGates } from "./local/run-gates.js";
 import { sessionFiles } from "./local/session-files.js";
 import { ignoredWorkOf } from "./worktrees/ignored-work.js";
+import type { Slot } from "./worktrees/slot.js";
 
 interface Snapshot {
   commit: string | undefined;
@@ -49,8 +52,8 @@ export class LocalExecutor implements Executor {
   }
 
   gates(job: GateJob, signal: AbortSignal, onEvent: (event: GateEvent) => void): Promise<GateResult> {
-    return this.context.pool.use("gate", async (slot) => {
-      const failure = await runGates(slot, job, signal, (event) =>
+    return this.inGateSlot(signal, async (slot) => {
+      const failure = await runGates(this.context.repo, slot, job, signal, (event) =>
         onEvent(event.type === "passed" ? { ...event, rewrote: event.rewrote.map(this.context.secrets.mask) } : event),
       );
       return { id: slot.checkoutId, failure };
@@ -58,7 +61,7 @@ export class LocalExecutor implements Executor {
   }
 
   generate({ commit, needsSetup, commands, files }: GeneratorJob, signal: AbortSignal): Promise<Generated> {
-    return this.context.pool.use("gate", async (slot): Promise<Generated> => {
+    return this.inGateSlot(signal, async (slot): Promise<Generated> => {
       await slot.checkOut(commit);
       if (needsSetup) await slot.setUp(commit, signal);
       for (const { command, folder } of commands) {
@@ -67,6 +70,14 @@ export class LocalExecutor implements Executor {
       }
       return { tree: await slot.files.writeTree(files) };
     });
+  }
+
+  get isSlowToPrepare(): boolean {
+    return this.context.pool.isSlowToPrepare;
+  }
+
+  readySpares(job: SpareJob, signal: AbortSignal): void {
+    readySpares(this.context, job, signal);
   }
 
   async salvage(ref: string): Promise<Saved> {
@@ -90,6 +101,10 @@ export class LocalExecutor implements Executor {
 
   close(): Promise<void> {
     return this.context.pool.close();
+  }
+
+  private inGateSlot<Result>(signal: AbortSignal, work: (slot: Slot) => Promise<Result>): Promise<Result> {
+    return this.context.pool.use("gate", work, { needsSetup: true, signal });
   }
 
   /** An agent chooses its files' names, so they may hold a secret too. */

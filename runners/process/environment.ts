@@ -27,6 +27,9 @@ const WITHHELD = [
     AUTOBUILD_(ROLE|RUN|LINE|ATTEMPT|BRIEF|RESULT|NOTES|MODEL)`),
 ];
 
+/** Withheld even from `passEnv`: with another run's values, a gate would skip tests that this change needs. */
+const GATE_VARIABLES = anyOf("AUTOBUILD_(BASE|CHANGED)");
+
 const RUNNER_KEYS = anyOf(`ANTHROPIC_(API_KEY|AUTH_TOKEN|FOUNDRY_API_KEY) CLAUDE_CODE_OAUTH_TOKEN
   AWS_BEARER_TOKEN_BEDROCK OPENAI_API_KEY CODEX_(API_KEY|ACCESS_TOKEN) GEMINI_API_KEY GOOGLE_API_KEY`);
 
@@ -43,7 +46,7 @@ export function sessionEnvironment({ env, checkout, passEnv }: EnvironmentSource
   const leadsToCheckout = isUnder(roots, env.HOME);
   const kept: Record<string, string> = {};
   for (const [name, value] of Object.entries(env)) {
-    if (value === undefined) continue;
+    if (value === undefined || GATE_VARIABLES.test(name)) continue;
     const passed = passEnv.includes(name) ? value : filterVariable(name, value, leadsToCheckout);
     if (passed !== undefined) kept[name] = passed;
   }

@@ -17,7 +17,11 @@ export function inPreparedSlot<Result>(
     if (job.saveTo) await slot.restoreIgnoredWork(job.saveTo);
     return work(slot);
   };
-  return pool.use("agent", prepareAndWork, job.resume?.cwd);
+  return pool.use("agent", prepareAndWork, {
+    needsSetup: job.setup !== "none",
+    preferredPath: job.resume?.cwd,
+    signal,
+  });
 }
 
 async function setUp(

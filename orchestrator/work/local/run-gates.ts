@@ -1,16 +1,25 @@
+import { together } from "../../../briefs/common/together.js";
 import type { GateFailure } from "../../../briefs/roles/setbacks.js";
+import type { Repository } from "../../base/git/repository.js";
 import type { GateEvent, GateJob } from "../executor.js";
 import type { Slot } from "../worktrees/slot.js";
+import { listChanged, offerChanged } from "./changed-files.js";
 
 /** One round of gates in a slot, from a clean checkout to the first failure. */
 export async function runGates(
+  repo: Repository,
   slot: Slot,
-  { commit, beside, commands, leftovers }: GateJob,
+  { commit, beside, commands, bases = {}, leftovers }: GateJob,
   signal: AbortSignal,
   onEvent: (event: GateEvent) => void,
 ): Promise<GateFailure | undefined> {
   const left = leftovers?.of === slot.checkoutId ? await looseFiles(slot) : undefined;
-  await slot.checkOut(commit, commit, beside);
+  const baseOf = new Map(Object.entries(bases));
+  const distinct = [...new Set(commands.map((command) => baseOf.get(command)))];
+  const [lists] = await together([
+    together(distinct.map((base) => listChanged(repo, base, commit))),
+    slot.checkOut(commit, commit, beside),
+  ]);
   const setupFailure = await slot.setUp(commit, signal);
   if (setupFailure) return setupFailure;
   // Setup may have rebuilt tracked files.
@@ -21,7 +30,9 @@ export async function runGates(
   for (const command of commands) {
     if (hasNoLeftovers && leftovers?.skip.includes(command)) continue;
     onEvent({ type: "started", command });
-    const failure = await slot.run(command, { signal });
+    const base = baseOf.get(command);
+    const env = offerChanged(slot, base, lists[distinct.indexOf(base)] as string);
+    const failure = await slot.run(command, { env, signal });
     if (failure) return failure;
     // The next gate must see the tree that merges, not what a formatter or a generator has made of it.
     onEvent({ type: "passed", command, rewrote: await slot.files.revertEdits(setUpTree) });

@@ -1,12 +1,19 @@
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { together } from "../../../briefs/common/together.js";
+import { freeBytes } from "../../base/disk-space.js";
 import type { Location } from "../../base/git/locate.js";
-import { poolFolder } from "../../base/state-folder.js";
+import { poolFolder, stateFolder } from "../../base/state-folder.js";
 import { POLL_MS, tryLock } from "../../base/storage/lock.js";
-import { Slot, slotLockPath } from "./slot.js";
+import { hasSetup, Slot, slotLockPath } from "./slot.js";
 import type { SlotConfig } from "./slot-config.js";
+import { type Demand, type PrepareSpare, type SlotNeed, Stock } from "./stock.js";
+
+/** A checkout or a setup that takes longer is worth doing before it is needed. */
+const SLOW_MS = 1_000;
+/** The free space that each spare must find, with as much again left over. Measuring a slot would take a scan. */
+const SPARE_BYTES = 2 * 1024 ** 3;
 
 /** A slot serves agents or gates, never both: no gate may depend on what a session left behind. */
 export type SlotKind = "agent" | "gate";
@@ -14,7 +21,7 @@ export type SlotKind = "agent" | "gate";
 /** The repository's slots. This process keeps those that it has used until `close`; other processes take others. */
 export class Pool {
   readonly folder: string;
-  private readonly idle: Record<SlotKind, Slot[]> = { agent: [], gate: [] };
+  private readonly stocks = { agent: this.stockOf("agent"), gate: this.stockOf("gate") };
   private readonly held = new Set<Slot>();
 
   constructor(
@@ -24,21 +31,25 @@ export class Pool {
     this.folder = poolFolder(slotConfig.repo, all);
   }
 
-  /** Lends a slot: the one at `preferredPath` if that is idle. */
-  async use<Result>(kind: SlotKind, work: (slot: Slot) => Promise<Result>, preferredPath?: string): Promise<Result> {
-    const idle = this.idle[kind];
-    const [warm] = idle.splice(
-      idle.findIndex(({ path }) => path === preferredPath),
-      1,
-    );
-    const slot = warm ?? (await this.takeNew(kind));
-    try {
-      return await work(slot);
-    } finally {
-      // If `work` failed before its snapshot, the slot is not lent again until its files are saved.
-      if (slot.isKept || slot.hasPendingWork) await this.giveBack(slot);
-      else idle.push(slot);
-    }
+  get isSlowToPrepare(): boolean {
+    return [...this.held].some(({ longestMs }) => Math.max(longestMs.checkout, longestMs.setup) > SLOW_MS);
+  }
+
+  /** Lends the slot that best fits the need. */
+  use<Result>(
+    kind: SlotKind,
+    work: (slot: Slot) => Promise<Result>,
+    need: SlotNeed = { needsSetup: true },
+  ): Promise<Result> {
+    return this.stocks[kind].use(need, work);
+  }
+
+  /** Readies spares in the background, as far as the disk has room for them. */
+  supply(kind: SlotKind, demand: Demand, prepare: PrepareSpare, signal: AbortSignal): void {
+    const { agent, gate } = this.stocks;
+    const room = Math.floor(freeBytes(stateFolder()) / SPARE_BYTES) - 1;
+    const most = room - agent.sparesUnderWay - gate.sparesUnderWay;
+    this.stocks[kind].supply(room > 0 ? demand : { setUp: 0, bare: 0 }, most, prepare, signal);
   }
 
   /** Ends what killed controllers left running in any slot, and saves their work. */
@@ -76,12 +87,27 @@ export class Pool {
   }
 
   async close(): Promise<void> {
+    await together(Object.values(this.stocks).map((stock) => stock.endSpares()));
     await together([...this.held].map((slot) => this.giveBack(slot)));
   }
 
-  private async takeNew(kind: SlotKind): Promise<Slot> {
-    for (let number = 1; ; number++) {
-      const slot = this.lock(join(this.folder, `${kind}-${number}`));
+  private stockOf(kind: SlotKind): Stock {
+    return new Stock({
+      open: (needsSetup) => this.takeNew(kind, needsSetup),
+      giveBack: (slot) => this.giveBack(slot),
+      mayGrow: (slots) =>
+        slots < this.slotConfig.settings.jobs && [...this.held].some(({ longestMs }) => longestMs.setup > SLOW_MS),
+    });
+  }
+
+  /** Earlier runs' slots that fit the need come first, and then any, by number. */
+  private async takeNew(kind: SlotKind, needsSetup: boolean): Promise<Slot> {
+    const held = new Set([...this.held].map(({ folder }) => folder));
+    const fitting = [...this.slotConfig.ledger.slots()]
+      .filter(([folder]) => dirname(folder) === this.folder && basename(folder).startsWith(kind) && !held.has(folder))
+      .flatMap(([folder, record]) => (hasSetup(record) === needsSetup ? folder : []));
+    for (let number = 1; ; ) {
+      const slot = this.lock(fitting.shift() ?? join(this.folder, `${kind}-${number++}`));
       if (!slot) continue;
       await slot.reclaim();
       if (!slot.isKept) return slot;

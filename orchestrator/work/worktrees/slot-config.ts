@@ -18,7 +18,7 @@ export interface CommandOptions {
 export interface SlotConfig {
   repo: Repository;
   ledger: Ledger;
-  settings: Pick<Settings, "setup" | "detectsSetup" | "teardown" | "keep" | "passEnv" | "timeoutMs">;
+  settings: Pick<Settings, "setup" | "detectsSetup" | "teardown" | "keep" | "passEnv" | "timeoutMs" | "jobs">;
   /** Paths in the user's checkout. */
   copies: string[];
   sandbox: Sandbox;

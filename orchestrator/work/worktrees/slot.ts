@@ -26,12 +26,20 @@ export function slotLockPath(folder: string): string {
   return join(`${folder}.d`, "lock");
 }
 
+export function hasSetup({ setup }: SlotRecord): boolean {
+  return Boolean(setup?.steps?.length);
+}
+
 /** A pooled worktree, locked by this process. */
 export class Slot {
   readonly path: string;
   readonly files: SlotFiles;
   /** New with each checkout. */
   checkoutId = "";
+  /** The longest that each has taken here, of those that succeeded. */
+  readonly longestMs = { checkout: 0, setup: 0 };
+  /** Unset until setup is first tried in this process. */
+  private hasSetupPassed: boolean | undefined;
   private readonly memory: SlotMemory;
   private readonly setup: SlotSetup;
   private readonly launch: string;
@@ -89,6 +97,16 @@ export class Slot {
     return this.memory.record.tenant !== undefined;
   }
 
+  /** Setup has been done here, though perhaps for another tree. */
+  get isSetUp(): boolean {
+    return this.hasSetupPassed ?? hasSetup(this.memory.record);
+  }
+
+  /** The file that `AUTOBUILD_CHANGED` names. */
+  get changedListPath(): string {
+    return join(`${this.folder}.d`, "changed");
+  }
+
   /** What sessions get: the same as commands, and a machine-wide git config that is the slot's own. */
   async variables(): Promise<{ PORT: string } & Record<string, string>> {
     return { ...(await this.commandVariables()), ...this.files.privateGit.variables };
@@ -115,7 +133,11 @@ export class Slot {
   commandConfinement(): Confinement {
     const { sandbox, write, read } = this.confinement("write");
     const own = `${this.folder}.d`;
-    return { sandbox, write: [...write, join(own, "setup-step")], read: [...read, join(own, "bin")] };
+    return {
+      sandbox,
+      write: [...write, join(own, "setup-step")],
+      read: [...read, join(own, "bin"), this.changedListPath],
+    };
   }
 
   /** An empty folder for the next launch's own files. */
@@ -151,10 +173,12 @@ export class Slot {
 
   /** Makes the files exactly `tree`, with HEAD at `head`, and runs no setup. `beside` is as for `Siblings.checkOut`. */
   async checkOut(head: string, tree = head, beside: Record<string, string> = {}): Promise<void> {
+    const startedAt = performance.now();
     this.head = head;
     this.checkoutId = randomUUID();
     await this.anewIfDenied(() => this.files.checkOut(head, tree));
     await this.siblings.checkOut(beside);
+    this.longestMs.checkout = Math.max(this.longestMs.checkout, performance.now() - startedAt);
   }
 
   /** Lets a running session see where one of the user's branches has moved to. */
@@ -164,13 +188,18 @@ export class Slot {
 
   /** Runs setup on the tree that is checked out, where it is needed. */
   async setUp(tree: string, signal?: AbortSignal): Promise<GateFailure | undefined> {
-    return (
+    const startedAt = performance.now();
+    this.hasSetupPassed = false;
+    const failure =
       (await this.siblings.setUp(signal)) ??
-      this.anewIfDenied(
+      (await this.anewIfDenied(
         () => this.setup.ensure(tree, signal),
         () => this.files.checkOut(this.head ?? tree, tree),
-      )
-    );
+      ));
+    if (failure) return failure;
+    this.hasSetupPassed = true;
+    this.longestMs.setup = Math.max(this.longestMs.setup, performance.now() - startedAt);
+    return undefined;
   }
 
   /** For gates: gives tracked files the changes that setup made to them, and returns the tree that they then are. */

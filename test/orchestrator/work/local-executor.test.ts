@@ -1,6 +1,6 @@
-import { readFileSync } from "node:fs";
-import { dirname } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { locate } from "../../../orchestrator/base/git/locate.js";
 import { Repository } from "../../../orchestrator/base/git/repository.js";
 import { Ledger } from "../../../orchestrator/base/ledger/ledger.js";
@@ -10,7 +10,7 @@ import { pooledWorktrees } from "../../../orchestrator/work/local/pooled-worktre
 import { LocalExecutor } from "../../../orchestrator/work/local-executor.js";
 import { Pool } from "../../../orchestrator/work/worktrees/pool.js";
 import { githubToken } from "../../support/sample-secrets.js";
-import { tempRepo } from "../../support/temp-repo.js";
+import { tempFolder, tempRepo } from "../../support/temp-repo.js";
 
 const REF = "refs/autobuild/run/lines/a/1";
 const { signal } = new AbortController();
@@ -27,7 +27,9 @@ async function project({ agent = "true", setup = [] } = {}) {
   const settings = {
     setup: setup.map((run) => ({ run })),
     teardown: [],
-    passEnv: [],
+    passEnv: ["AUTOBUILD_BASE"],
+    jobs: 3,
+    idleMs: 100_000,
     timeoutMs: 100_000,
     runners: { script: { command: ["sh", "-c", agent] } },
   };
@@ -56,7 +58,7 @@ async function project({ agent = "true", setup = [] } = {}) {
     launch({ runner: "script", mode, line: "a", attempt: 1, brief, allow: [] }, (event) => events.push(event));
   const gates = (commands, leftovers = undefined) =>
     executor.gates({ commit: head, beside: {}, commands, leftovers }, signal, (event) => events.push(event));
-  return { user, head, job, executor, worktrees: pooledWorktrees(context), start, gates, events, policies };
+  return { user, head, job, pool, executor, worktrees: pooledWorktrees(context), start, gates, events, policies };
 }
 
 test("a session's work comes back as one commit on its head, in a result that is plain JSON", async () => {
@@ -163,4 +165,107 @@ test("a read-only session may not write its worktree", async () => {
   const [{ cwd, write, read }] = policies;
   expect(read).toContain(dirname(cwd));
   expect(write.filter((path) => cwd.startsWith(path))).toEqual([]);
+});
+
+test("each gate is told its own base and what has changed since, or of every file and no base", async () => {
+  const { user, head, executor } = await project();
+  vi.stubEnv("AUTOBUILD_BASE", "another run's");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  user.git("mv", "menu.txt", "carte du jour.txt");
+  user.git("commit", "-qm", "Rename");
+  const log = join(tempFolder(), "log");
+  const tell = `echo "\${AUTOBUILD_BASE-unset}" >>${log}; cat "$AUTOBUILD_CHANGED" >>${log}; rm "$AUTOBUILD_CHANGED"`;
+  const commands = [`${tell} # old`, `${tell} # new`];
+  const job = { commit: user.git("rev-parse", "HEAD"), beside: {}, commands, bases: { [commands[0]]: head } };
+
+  await executor.gates(job, signal, () => {});
+
+  expect(readFileSync(log, "utf8")).toBe(`${head}\ncarte du jour.txt\nmenu.txt\nunset\ncarte du jour.txt\n`);
+});
+
+/** Each setup leaves its slot's name in `began`, and then lasts until `finish` is called. */
+async function heldSetup(last = "true") {
+  const folder = tempFolder();
+  const log = join(folder, "log");
+  const run = `basename "$(dirname "$PWD")" >>${log}; until [ -e ${folder}/go ]; do sleep 0.02; done; ${last}`;
+  const made = await project({ setup: [run] });
+  const began = () => (existsSync(log) ? readFileSync(log, "utf8").trim().split("\n").sort() : []);
+  const none = { commit: made.head, sessionsWithSetup: 0, sessionsWithoutSetup: 0, gates: 0 };
+  const nameOf = async (slot) => basename(slot.folder);
+  return {
+    ...made,
+    began,
+    begun: (count) => vi.waitUntil(() => began().length >= count, { timeout: 60_000 }),
+    finish: () => writeFileSync(join(folder, "go"), ""),
+    ready: (demand, stop = signal) => made.executor.readySpares({ ...none, ...demand }, stop),
+    slotFor: (needsSetup, stop = signal) => made.pool.use("agent", nameOf, { needsSetup, signal: stop }),
+    slots: () => readdirSync(made.pool.folder).filter((name) => /^(agent|gate)-\d+$/.test(name)),
+  };
+}
+
+test("a builder takes the spare that is being set up, and a reviewer the one that is not", async () => {
+  const { ready, begun, began, finish, slotFor, slots, executor, job } = await heldSetup();
+  ready({ sessionsWithSetup: 1, sessionsWithoutSetup: 1, gates: 1 });
+  await begun(2);
+  ready({ sessionsWithSetup: 1, sessionsWithoutSetup: 1, gates: 1 });
+
+  const builder = executor.session(job, signal, async () => {});
+  expect(await slotFor(false)).toBe("agent-2");
+  finish();
+  await builder;
+
+  expect(began()).toEqual(["agent-1", "gate-1"]);
+  expect(slots()).toEqual(["agent-1", "agent-2", "gate-1"]);
+});
+
+test("a review keeps a slot's setup, and takes a new slot only while builders need the set-up ones", async () => {
+  const { ready, began, finish, slotFor, executor, job, head } = await heldSetup("sleep 1.1");
+  finish();
+  expect(executor.isSlowToPrepare).toBe(false);
+  await executor.session(job, signal, async () => {});
+  expect(executor.isSlowToPrepare).toBe(true);
+
+  await executor.session({ head, tree: head, setup: "none" }, signal, async () => {});
+  await executor.session(job, signal, async () => {});
+  expect(began()).toEqual(["agent-1"]);
+  expect(await slotFor(false)).toBe("agent-1");
+
+  ready({ sessionsWithSetup: 1 });
+  expect(await slotFor(false)).toBe("agent-2");
+  expect(await slotFor(true)).toBe("agent-1");
+});
+
+test.each(["a stop", "the end of the run", "the end of the plan"])("readying ends with %s", async (cause) => {
+  const { ready, begun, slotFor, executor } = await heldSetup();
+  const stop = new AbortController();
+  ready({ sessionsWithSetup: 1 }, stop.signal);
+  await begun(1);
+
+  if (cause === "a stop") stop.abort();
+  else if (cause === "the end of the plan") ready({});
+  else await executor.close();
+
+  expect(await slotFor(true)).toBe("agent-1");
+});
+
+test("a session that is ended stops waiting for a spare", async () => {
+  const { ready, slotFor } = await heldSetup();
+  const stop = new AbortController();
+  ready({ sessionsWithSetup: 1 });
+
+  const waiting = slotFor(true, stop.signal);
+  stop.abort(new Error("Dropped."));
+
+  await expect(waiting).rejects.toThrow("Dropped.");
+});
+
+test("a spare's failed setup is left for the session to report, and no more are readied", async () => {
+  const { ready, finish, executor, job, slots } = await heldSetup("exit 3");
+  finish();
+  ready({ sessionsWithSetup: 1 });
+
+  expect(await executor.session(job, signal, async () => {})).toMatchObject({ kind: "setup-failed" });
+  ready({ sessionsWithSetup: 3 });
+
+  expect(slots()).toEqual(["agent-1"]);
 });

@@ -12,7 +12,7 @@ export function slotConfigFor({ repo, ledger, warn }: CleanContext): SlotConfig 
   return {
     repo,
     ledger,
-    settings: { setup: [], teardown: [], keep: [], passEnv, timeoutMs: TIMEOUT_MS },
+    settings: { setup: [], teardown: [], keep: [], jobs: 1, passEnv, timeoutMs: TIMEOUT_MS },
     copies: [],
     sandbox: chooseSandbox(),
     scrub: async (output) => new Secrets([{ checkout: repo.root, copies: await findCopies(repo, copy) }]).scrub(output),
