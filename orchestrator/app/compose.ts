@@ -20,6 +20,7 @@ import { lockPathIn } from "../base/storage/paths.js";
 import { alone } from "../engine/alone.js";
 import type { RepoContext, RunContext } from "../engine/context.js";
 import { Gates } from "../engine/gates/gates.js";
+import { RunningGates } from "../engine/gates/running-gates.js";
 import { TipHealth } from "../engine/gates/tip-health.js";
 import { Limits } from "../engine/limits.js";
 import type { Hosts, Sharing, Tracker, Watcher } from "../engine/ports.js";
@@ -74,6 +75,7 @@ export async function composeRun(
   const agents = new Agents(home.root, () => state.settings);
   const lockPath = (name: string): string => lockPathIn(home, name);
   const gateQueue = new PQueue({ concurrency: state.settings.gateJobs });
+  const runningGates = new RunningGates(state);
   const tipQueue = new PQueue({ concurrency: 1 });
   const slotConfigs: SlotConfig[] = places.map(({ repo, run, copies }, at) => ({
     repo,
@@ -98,7 +100,7 @@ export async function composeRun(
     );
     const local = { runId: run.id, repo, pool, agents, secrets, settings: () => run.settings };
     const [executor, worktrees] = [executorFor(local), pooledWorktrees(local)];
-    const gates = new Gates({ run, repo, executor, lockPath }, gateQueue);
+    const gates = new Gates({ run, repo, executor, lockPath }, gateQueue, runningGates);
     return { run, repo, executor, worktrees, gates, health: new TipHealth({ run, repo, gates }, signal) };
   });
   const repos = gateSets.map(

@@ -1,5 +1,6 @@
 import { firstLine, plural } from "../../briefs/common/text.js";
 import { describeFinding } from "../../briefs/roles/setbacks.js";
+import type { GatePass } from "../../machines/line.js";
 import type { RunEvent } from "../base/ledger/records.js";
 
 export type LineChange = Extract<RunEvent, { type: "line" }>;
@@ -16,6 +17,12 @@ export interface HistoryEntry {
 export function describeChange({ event, from, state, role, attempt }: LineChange): HistoryEntry | undefined {
   const session = from === "claimed" ? "claim" : `${role} ${attempt}`;
   switch (event.type) {
+    case "start":
+      return event.isAhead && state === "brief"
+        ? { tone: "plain", step: role, text: "started ahead, on work that has not merged yet" }
+        : undefined;
+    case "deferred":
+      return { tone: "plain", step: from, text: "waits for the line that it started ahead of; its work is kept" };
     case "built": {
       const { question, summary, unchanged } = event.report;
       if (state === "blocked") return { tone: "attention", step: role, text: `asks: ${question}` };
@@ -30,10 +37,11 @@ export function describeChange({ event, from, state, role, attempt }: LineChange
       return { tone: "bad", step: event.type === "crashed" ? session : from, text: reason, output };
     }
     case "verified": {
-      const passed = event.gates.map(({ command, flaky }) => (flaky ? `${command} (flaky)` : command)).join(", ");
-      return passed
-        ? { tone: "good", step: "verify", text: `passed ${passed}` }
-        : { tone: "plain", step: "verify", text: "no gate to run" };
+      const { gates, pending = [] } = event;
+      const passed = gates.length > 0 && `passed ${listPasses(gates)}`;
+      const running = pending.length > 0 && `goes on to its review beside ${pending.join(", ")}`;
+      const text = [passed, running].filter(Boolean).join("; ") || "no gate to run";
+      return { tone: passed && !running ? "good" : "plain", step: "verify", text };
     }
     case "reviewed": {
       const { verdict, by, findings, mutations } = event.review;
@@ -41,11 +49,13 @@ export function describeChange({ event, from, state, role, attempt }: LineChange
         mutations.length > 0
           ? `; the gates caught ${mutations.filter(({ caughtBy }) => caughtBy).length} of ${plural(mutations.length, "mutation")}`
           : "";
-      const output = findings.map((finding) => `- ${describeFinding(finding)}`).join("\n") || undefined;
+      const { setback } = event;
+      const notes = findings.map((finding) => `- ${describeFinding(finding)}`);
+      const output = [...notes, setback?.output].filter(Boolean).join("\n") || undefined;
       return {
         tone: verdict === "approve" ? "good" : "bad",
         step: "review",
-        text: `${verdict === "approve" || caught ? "approved" : "rejected"} by ${by}${caught}`,
+        text: `${verdict === "approve" || caught ? "approved" : "rejected"} by ${by}${caught}${setback ? `; also, ${setback.reason}` : ""}`,
         output,
       };
     }
@@ -90,6 +100,10 @@ export function describeChange({ event, from, state, role, attempt }: LineChange
     default:
       return undefined;
   }
+}
+
+function listPasses(gates: GatePass[]): string {
+  return gates.map(({ command, flaky }) => (flaky ? `${command} (flaky)` : command)).join(", ");
 }
 
 const BY_PERSON = {

@@ -71,6 +71,7 @@ const SIGNS_OF_DRIVING = new Set<LineEvent["type"]>([
   "launched",
   "stalled",
   "verified",
+  "deferred",
   "faulted",
   "reviewed",
   "garbled",

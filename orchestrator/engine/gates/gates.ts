@@ -8,6 +8,7 @@ import { whilePinned } from "../../base/ledger/while-pinned.js";
 import { withLocks } from "../../base/storage/lock.js";
 import type { Executor } from "../../work/executor.js";
 import { GateRounds, GateTraits } from "./gate-rounds.js";
+import type { RunningGates } from "./running-gates.js";
 
 /** A landing goes before a line's own check: it is what every dependent waits for. */
 const PRIORITY = { verify: 0, landing: 1, baseline: 2 };
@@ -45,10 +46,11 @@ export function resourceLocks(place: { lockPath(name: string): string }, names: 
 export class Gates {
   private readonly traits = new GateTraits();
 
-  /** All of a run's repositories share the `queue`. */
+  /** All of a run's repositories share the `queue` and `running`. */
   constructor(
     private readonly place: { run: RunState; repo: Repository; executor: Executor; lockPath(name: string): string },
     private readonly queue: PQueue,
+    private readonly running: RunningGates,
   ) {}
 
   async check(check: GateCheck): Promise<GateCheckResult> {
@@ -63,7 +65,8 @@ export class Gates {
       // `pending` is asked again, since a check that was ahead in the queue may have passed the same tree.
       const judge = (): Promise<GateFailure | undefined> =>
         new GateRounds(run, this.traits, executor, check, key).judge(pending().map((gate) => gate.run));
-      const inTurn = (): Promise<GateFailure | undefined> => this.inTurn(judge, check.signal, check.stage);
+      const inTurn = (): Promise<GateFailure | undefined> =>
+        this.inTurn(() => this.running.during(check.lines ?? [], judge), check.signal, check.stage);
       const failure = await whilePinned(this.place, [check.commit], () =>
         withLocks(resourceLocks(this.place, uses), inTurn, check.signal),
       );
