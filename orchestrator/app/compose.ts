@@ -31,7 +31,7 @@ import type { Destination } from "../features/delivery/destination.js";
 import { owesLastCheck } from "../features/delivery/last-check.js";
 import { runDelivery } from "../features/delivery/run-delivery.js";
 import { lookAtOtherRuns } from "../features/watchers/other-runs.js";
-import { periodic } from "../features/watchers/periodic.js";
+import { periodic, sparing } from "../features/watchers/periodic.js";
 import { PlanWatch } from "../features/watchers/plan-watch.js";
 import { spareSlots } from "../features/watchers/spare-slots.js";
 import { BoardFiles } from "../views/board-files.js";
@@ -161,7 +161,7 @@ export async function chooseWatchers(context: RunContext, reload: Intent["reload
   const board = new BoardFiles(run.ledger);
   const watchers: Watcher[] = [
     periodic("other runs", OTHER_RUNS_MS, (signal) => lookAtOtherRuns(context, signal)),
-    periodic("board", BOARD_FILES_MS, async () => board.write(true)),
+    sparing("board", BOARD_FILES_MS, () => board.write(true)),
     spareSlots(context),
   ];
   if (!reload) return watchers;
