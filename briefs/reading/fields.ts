@@ -33,7 +33,11 @@ export const count = z.coerce.number<number | string>(COUNT_FIX).int(COUNT_FIX).
 const ZERO_FIX = "Use a whole number, 0 or more.";
 export const countOrZero = z.coerce.number<number | string>(ZERO_FIX).int(ZERO_FIX).min(0, ZERO_FIX);
 
-export const yesOrNo = z.stringbool({ error: "Use true or false." }).meta({ type: "boolean" });
+/** It takes a real boolean too, since settings are read again after they are merged. */
+export const yesOrNo = z.coerce
+  .string<boolean | string>()
+  .pipe(z.stringbool({ error: "Use true or false." }))
+  .meta({ type: "boolean" });
 
 /** In .gitignore syntax, where a leading slash means the repository's root. */
 export const ignorePattern = text.refine(
