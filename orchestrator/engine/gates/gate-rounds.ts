@@ -2,9 +2,11 @@ import { basename } from "node:path";
 import { listSome } from "../../../briefs/common/text.js";
 import type { GateFailure } from "../../../briefs/roles/setbacks.js";
 import { greensNeeded } from "../../../machines/greens-needed.js";
+import type { Repository } from "../../base/git/repository.js";
 import type { RunState } from "../../base/ledger/run-state.js";
 import type { Executor, GateEvent } from "../../work/executor.js";
 import type { GateCheck } from "./gates.js";
+import { passedBases } from "./passed-bases.js";
 
 /** What a run has learnt about its gates. */
 export class GateTraits {
@@ -32,10 +34,13 @@ export class GateRounds {
   private readonly leavingNoFiles = new Set<string>();
   /** The last job, and the gates that it started. */
   private last: { id: string; ran: string[] } | undefined;
+  /** Found once, so that a repeat runs the same tests. */
+  private bases: Record<string, string> | undefined;
 
   /** `key` is what passes on this tree are stored under. */
   constructor(
     private readonly run: RunState,
+    private readonly repo: Repository,
     private readonly traits: GateTraits,
     private readonly executor: Executor,
     private readonly check: GateCheck,
@@ -113,7 +118,8 @@ export class GateRounds {
       : undefined;
     const beside = Object.fromEntries(Object.entries(check.beside ?? {}).map(([root, at]) => [basename(root), at]));
     this.say("preparing a clean checkout");
-    const job = { commit: check.commit, beside, commands, leftovers };
+    this.bases ??= await passedBases({ run: this.run, repo: this.repo }, check);
+    const job = { commit: check.commit, beside, commands, bases: this.bases, leftovers };
     const { id, failure } = await this.executor.gates(job, check.signal, onEvent);
     check.onGate?.();
     this.last = { id, ran };

@@ -64,7 +64,7 @@ export class Gates {
       for (const id of check.lines ?? []) run.activity(id, "waiting for a gate");
       // `pending` is asked again, since a check that was ahead in the queue may have passed the same tree.
       const judge = (): Promise<GateFailure | undefined> =>
-        new GateRounds(run, this.traits, executor, check, key).judge(pending().map((gate) => gate.run));
+        new GateRounds(run, repo, this.traits, executor, check, key).judge(pending().map((gate) => gate.run));
       const inTurn = (): Promise<GateFailure | undefined> =>
         this.inTurn(() => this.running.during(check.lines ?? [], judge), check.signal, check.stage);
       const failure = await whilePinned(this.place, [check.commit], () =>
