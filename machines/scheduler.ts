@@ -1,14 +1,17 @@
-import { overlap } from "../briefs/common/globs.js";
 import type { LineSpec, Milestone } from "../briefs/plans/plan.js";
 import { type AheadFacts, mayGoAhead, unmergedBefore } from "./ahead.js";
 import { type Brake, brakeOn, type Conditions, describeBrake } from "./brakes.js";
-import { isAtWork, isSettled, type Line } from "./line.js";
+import { type Clash, Holders } from "./holders.js";
+import { isAtWork, type Line } from "./line.js";
+import { isQueued, LineIndex, needsJob } from "./line-index.js";
 
 /** All that decides who may go next. */
 export interface Board {
   /** In the order of `byPriority`. */
   specs: LineSpec[];
   lines: ReadonlyMap<string, Line>;
+  /** Spares a walk through the plan. It counts only if it is of these very `specs` and `lines`. */
+  index?: LineIndex | undefined;
   milestones: Milestone[];
   /** Checkpoints that a person has passed. */
   approved: string[];
@@ -36,7 +39,7 @@ export interface Board {
 }
 
 /** How far the plan has come. */
-export type PlanProgress = Pick<Board, "specs" | "lines" | "milestones" | "approved" | "arrived">;
+export type PlanProgress = Pick<Board, "specs" | "lines" | "index" | "milestones" | "approved" | "arrived">;
 
 export type Wait =
   | { for: "line"; line: string; state: Line["state"] }
@@ -46,7 +49,7 @@ export type Wait =
   | { for: "front"; line: string; front: string | undefined }
   | Brake
   | { for: "green tip" }
-  | { for: "paths" | "resource"; what: string; holder: string }
+  | Clash
   | { for: "job"; holders: string[] };
 
 /** The lines to set going now: waiting ones to start, and ones in review to give a reviewer. */
@@ -54,7 +57,7 @@ export function schedule(board: Board): string[] {
   const pass = new SchedulingPass(board);
   const started = new Set<string>();
   // Work that is under way comes first: it is nearest to merging, and holds paths that others wait for.
-  for (const candidates of [pass.holders.slice(), board.specs]) {
+  for (const candidates of [pass.index.holding, pass.index.candidates(() => pass.isFull())]) {
     for (const spec of candidates) {
       const line = board.lines.get(spec.id);
       if (!line || !isQueued(line) || (needsJob(spec, line) && pass.isFull())) continue;
@@ -71,7 +74,7 @@ export function schedule(board: Board): string[] {
   const facts = { ...ahead, conditions, lines };
   const isReviewed = (spec: LineSpec): boolean => (spec.rigor ?? conditions.settings.rigor) !== "express";
   const reserved = pass.holders.filter((spec) => lines.get(spec.id)?.state === "verify" && isReviewed(spec)).length;
-  for (const spec of board.specs) {
+  for (const spec of pass.index.candidates(() => pass.isFull(reserved))) {
     if (!spec.after.some((id) => ahead.built.has(id)) || board.busy?.has(spec.id) || started.has(spec.id)) continue;
     const line = lines.get(spec.id);
     if (line?.state !== "waiting" || (needsJob(spec, line) && pass.isFull(reserved))) continue;
@@ -86,9 +89,9 @@ export function schedule(board: Board): string[] {
 export function waits(board: Board): Map<string, Wait> {
   const pass = new SchedulingPass(board);
   const found = new Map<string, Wait>();
-  for (const spec of board.specs) {
+  for (const spec of pass.index.queued) {
     const line = board.lines.get(spec.id);
-    const wait = line && isQueued(line) && !board.working.has(spec.id) && pass.waitOf(spec, line);
+    const wait = line && !board.working.has(spec.id) && pass.waitOf(spec, line);
     if (wait) found.set(spec.id, wait);
   }
   return found;
@@ -97,13 +100,9 @@ export function waits(board: Board): Map<string, Wait> {
 /** The first milestone that is unfinished, or whose checkpoint a person has yet to pass. */
 export function currentMilestone(board: PlanProgress): { index: number; wait: Wait } | undefined {
   if (board.milestones.length === 0) return undefined;
-  const open = new Set<string | undefined>();
-  for (const spec of board.specs) {
-    const line = board.lines.get(spec.id);
-    if (line && !isSettled(line)) open.add(spec.milestone);
-  }
+  const lines = indexOf(board);
   for (const [index, { id, checkpoint }] of board.milestones.entries()) {
-    if (open.has(id)) return { index, wait: { for: "milestone", milestone: id } };
+    if (lines.hasOpenLines(id)) return { index, wait: { for: "milestone", milestone: id } };
     if (checkpoint && !board.approved.includes(id)) return { index, wait: { for: "checkpoint", milestone: id } };
   }
   return undefined;
@@ -115,26 +114,26 @@ export function waitingCheckpoint(board: PlanProgress): string | undefined {
   return wait?.for === "checkpoint" ? wait.milestone : undefined;
 }
 
-function isQueued({ state }: Line): boolean {
-  return state === "waiting" || state === "review";
-}
-
-function needsJob(spec: LineSpec, line: Line): boolean {
-  return line.state === "review" || (line.next === "build" && !spec.manual);
+function indexOf({ index, specs, lines }: PlanProgress): LineIndex {
+  return index?.specs === specs && index.lines === lines ? index : new LineIndex(specs, lines);
 }
 
 /** One round of handing out jobs, paths and resources. */
 class SchedulingPass {
+  readonly index: LineIndex;
   readonly holders: LineSpec[];
   readonly working: Set<string>;
   /** By repository and path, the line whose repair of that path has not merged yet. */
   private readonly repairing = new Map<string, string>();
   private readonly milestone: ReturnType<typeof currentMilestone>;
+  /** Made when it is first needed, since in most rounds no new line can start. */
+  private held: Holders | undefined;
 
   constructor(private readonly board: Board) {
-    this.holders = board.specs.filter((spec) => board.lines.get(spec.id)?.holding);
+    this.index = indexOf(board);
+    this.holders = [...this.index.holding];
     this.working = new Set(board.working);
-    this.milestone = currentMilestone(board);
+    this.milestone = currentMilestone({ ...board, index: this.index });
     for (const spec of this.holders) {
       const line = board.lines.get(spec.id);
       if (line && isAtWork(line)) this.noteRepair(spec, line);
@@ -146,7 +145,10 @@ class SchedulingPass {
   }
 
   take(spec: LineSpec, line: Line): void {
-    if (!line.holding) this.holders.push(spec);
+    if (!line.holding) {
+      this.holders.push(spec);
+      this.held?.add(spec);
+    }
     if (needsJob(spec, line)) this.working.add(spec.id);
     this.noteRepair(spec, line);
   }
@@ -195,15 +197,9 @@ class SchedulingPass {
   }
 
   private holderWait(spec: LineSpec, passed: LineSpec[]): Wait | undefined {
-    for (const holder of this.holders) {
-      const resource = spec.uses.find((name) => holder.uses.includes(name));
-      if (resource) return { for: "resource", what: resource, holder: holder.id };
-      if (passed.includes(holder)) continue;
-      const glob =
-        holder.repo === spec.repo && holder.owns.find((held) => spec.owns.some((wanted) => overlap(held, wanted)));
-      if (glob) return { for: "paths", what: glob, holder: holder.id };
-    }
-    return undefined;
+    if (spec.owns.length + spec.uses.length === 0) return undefined;
+    this.held ??= new Holders(this.holders);
+    return this.held.clashWith(spec, passed);
   }
 }
 

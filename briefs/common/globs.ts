@@ -44,11 +44,25 @@ export function namesExactly(globs: string[], path: string): boolean {
 
 /** Whether some path, existing or not, could match both globs. Where that is unclear, the answer is yes. */
 export function overlap(a: string, b: string): boolean {
+  if (a === b) return true;
   return alternatives(a).some((left) =>
     alternatives(b).some((right) =>
       sequencesMeet(withContents(left, right), withContents(right, left), "**", namesMeet),
     ),
   );
+}
+
+const fixed = new Map<string, string[]>();
+
+/** The segments with which every path that a glob matches begins. */
+export function fixedSegments(glob: string): string[] {
+  const known = fixed.get(glob);
+  if (known) return known;
+  const [first = [], ...others] = alternatives(glob);
+  const end = first.findIndex((name, at) => /[*?[(]/.test(name) || others.some((other) => other[at] !== name));
+  const segments = end === -1 ? first : first.slice(0, end);
+  fixed.set(glob, segments);
+  return segments;
 }
 
 /**

@@ -1,7 +1,8 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import type { LineSpec } from "../../briefs/plans/plan.js";
 import { newLine } from "../../machines/line.js";
+import { LineIndex } from "../../machines/line-index.js";
 import { byPriority } from "../../machines/order.js";
 import { type Board, currentMilestone, describeWait, schedule, waits } from "../../machines/scheduler.js";
 
@@ -38,6 +39,7 @@ function forEveryRound(look: (board: Board, started: LineSpec[], ready: LineSpec
     const lines = new Map(specs.map(({ id }) => [id, newLine()]));
     const working = new Set<string>();
     const board: Board = { specs: byPriority(specs), lines, milestones, approved: [], jobs, working, isTipRed: false };
+    board.index = new LineIndex(board.specs, lines);
     const inState = (...states: string[]) => specs.filter(({ id }) => states.includes(lines.get(id).state));
     const isMerged = ({ id }) => lines.get(id).state === "merged";
     const isReady = (spec: LineSpec) =>
@@ -51,6 +53,7 @@ function forEveryRound(look: (board: Board, started: LineSpec[], ready: LineSpec
       for (const spec of started) {
         expect(isReady(spec), `${spec.id} is ready`).toBe(true);
         lines.set(spec.id, { ...newLine(), state: "build", holding: true });
+        board.index.update(spec.id);
         working.add(spec.id);
       }
       look(board, started, inState("waiting").filter(isReady));
@@ -64,6 +67,7 @@ function forEveryRound(look: (board: Board, started: LineSpec[], ready: LineSpec
       const { id } = running[picks.next().value % running.length];
       const holding = working.delete(id);
       lines.set(id, { ...newLine(), state: holding ? "landing" : "merged", holding });
+      board.index.update(id);
     }
   };
   fc.assert(fc.property(stories, play), { seed: 1, numRuns: 200 });
@@ -107,4 +111,28 @@ test("a red tip holds back a new line, but not one that this clone has claimed",
   const board = { specs, lines, milestones: [], approved: [], jobs: 2, working: new Set(), isTipRed: true };
   expect(schedule(board)).toEqual([]);
   expect(schedule({ ...board, isClaimed: (id) => id === "claimed" })).toEqual(["claimed"]);
+});
+
+test("an index that is kept up gives the same answers as a new one", () => {
+  forEveryRound((board) => expect([...waits(board)]).toEqual([...waits({ ...board, index: undefined })]));
+});
+
+test("a turn reads as many lines in a plan of 5,000 as in one of 50", () => {
+  const readsIn = (count: number) => {
+    const specs = Array.from({ length: count }, (_, at) => ({ id: `l${at}`, after: [], owns: [`${at}/**`], uses: [] }));
+    const lines = new Map(specs.map(({ id }) => [id, newLine()]));
+    const board = { specs, lines, milestones: [], approved: [], jobs: 2, working: new Set(), isTipRed: false };
+    const index = new LineIndex(specs, lines);
+    const reads = vi.spyOn(lines, "get");
+    expect(schedule({ ...board, index })).toEqual(["l0", "l1"]);
+    return reads.mock.calls.length;
+  };
+  expect(readsIn(5_000)).toBe(readsIn(50));
+});
+
+test("a line that needs no job starts while every job is taken", () => {
+  const specs = ["new", "next", "built"].map((id) => ({ id, after: [], owns: [], uses: [] }));
+  const lines = new Map(specs.map(({ id }) => [id, { ...newLine(), next: id === "built" ? "verify" : "build" }]));
+  const board = { specs, lines, milestones: [], approved: [], jobs: 1, working: new Set(), isTipRed: false };
+  expect(schedule(board)).toEqual(["new", "built"]);
 });

@@ -1,6 +1,7 @@
 import type { LineSpec } from "../../../briefs/plans/plan.js";
 import type { Settings } from "../../../briefs/settings/settings.js";
 import { isSettled, type Line, type LineEvent } from "../../../machines/line.js";
+import { LineIndex } from "../../../machines/line-index.js";
 import { advance } from "../../../machines/line-machine.js";
 import { byPriority } from "../../../machines/order.js";
 import { type Board, waitingCheckpoint } from "../../../machines/scheduler.js";
@@ -18,7 +19,7 @@ export type Listener = (event: RunEvent) => void;
 /** What all of a run's repositories have in common. */
 interface Shared {
   stored: RunRecord;
-  ordered: LineSpec[];
+  index: LineIndex;
   lines: Map<string, Line>;
   specs: Map<string, LineSpec>;
   listeners: Set<Listener>;
@@ -37,7 +38,7 @@ export class RunState {
   ) {
     this.shared = shared ?? {
       stored: ledger.record(),
-      ordered: [],
+      index: new LineIndex([], new Map()),
       lines: new Map(),
       specs: new Map(),
       listeners: new Set(),
@@ -60,7 +61,12 @@ export class RunState {
 
   /** In the order in which ready lines are taken. */
   get ordered(): LineSpec[] {
-    return this.shared.ordered;
+    return this.index.specs;
+  }
+
+  /** For what is done at each turn or for each line, and so must not read the whole plan. */
+  get index(): LineIndex {
+    return this.shared.index;
   }
 
   get lines(): Map<string, Line> {
@@ -68,7 +74,7 @@ export class RunState {
   }
 
   get board(): Board {
-    return boardOf(this.shared.stored, { specs: this.ordered, lines: this.lines });
+    return { ...boardOf(this.shared.stored, { specs: this.ordered, lines: this.lines }), index: this.index };
   }
 
   /** The milestone that waits for a person to pass it. */
@@ -115,7 +121,7 @@ export class RunState {
       this.shared.specs.set(spec.id, spec);
       this.lines.set(spec.id, line);
     }
-    this.shared.ordered = byPriority([...this.shared.specs.values()]);
+    this.shared.index = new LineIndex(byPriority([...this.shared.specs.values()]), this.lines);
   }
 
   line(id: string): Line {
@@ -152,6 +158,7 @@ export class RunState {
     this.transaction(() => {
       this.ledger.saveLine(id, line);
       this.lines.set(id, line);
+      this.index.update(id);
       const { role, used, state } = line;
       this.emit({ type: "line", line: id, from: from.state, state, role, attempt: used[role], event });
     });
