@@ -2,7 +2,7 @@ import Mustache from "mustache";
 import { clip, fenced } from "../common/text.js";
 import type { Decision, LineSpec, Plan } from "../plans/plan.js";
 import type { Finding } from "./results.js";
-import { type FileDiff, type FittedDiff, fitDiff } from "./review-diff.js";
+import { type FileDiff, fitDiff } from "./review-diff.js";
 import { describeFinding, type Setback } from "./setbacks.js";
 import buildTemplate from "./templates/build.md?raw";
 import reviewTemplate from "./templates/review.md?raw";
@@ -51,6 +51,15 @@ export interface BuildFacts {
   notes: string;
 }
 
+/** What repairs have done to work that a reviewer had approved. */
+export interface RepairFacts {
+  approved: string;
+  /** The paths that conflict when `approved` is merged onto the baseline. */
+  conflicts: string[];
+  /** From that merge to the commit under review. */
+  diff: FileDiff[];
+}
+
 export interface ReviewFacts {
   worktree: string;
   /** Unset when the verdict is the session's final answer. */
@@ -58,6 +67,8 @@ export interface ReviewFacts {
   baseline: string;
   commit: string;
   diff: FileDiff[];
+  /** When set, its diff is shown, and `diff` gives only the list of files. */
+  repair?: RepairFacts | undefined;
   gates: { command: string; flaky: boolean }[];
   /** The gates that run beside the review. */
   pendingGates?: string[] | undefined;
@@ -97,12 +108,19 @@ export function buildBrief(task: Task, facts: BuildFacts): string {
 }
 
 export function reviewBrief(task: Task, facts: ReviewFacts): string {
-  const { files, text } = fitDiff(facts.diff, LONGEST_DIFF);
+  const { repair } = facts;
+  const shown = fitDiff((repair ?? facts).diff, LONGEST_DIFF);
+  const files = repair ? facts.diff : shown.files;
   return render(reviewTemplate, task, {
     ...facts,
     files: quote(files.map(describeFile).join("\n")),
-    diff: quote(text, "diff"),
-    isDiffCut: files.some(({ isCut }) => isCut),
+    diff: quote(shown.text, "diff"),
+    repair: repair && {
+      approved: repair.approved,
+      conflicts: quote(repair.conflicts.join("\n")),
+      repaired: quote(shown.files.map(describeFile).join("\n")),
+    },
+    isDiffCut: shown.files.some(({ isCut }) => isCut),
     isEmpty: files.length === 0,
     flags: facts.flags.map(listItem),
     earlier: facts.earlier.map(describeFinding).map(listItem),
@@ -115,7 +133,7 @@ export function reviewBrief(task: Task, facts: ReviewFacts): string {
   });
 }
 
-function describeFile({ path, how, isGenerated, isCut }: FittedDiff["files"][number]): string {
+function describeFile({ path, how, isGenerated, isCut }: Omit<FileDiff, "patch"> & { isCut?: boolean }): string {
   return `${path} (${[how, isGenerated && "looks generated", isCut && "cut short below"].filter(Boolean).join(", ")})`;
 }
 

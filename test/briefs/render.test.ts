@@ -89,6 +89,16 @@ test.each(
       { ...build, gates: [], isReviewed: false, notes: "See cli.ts" },
     ),
     review: reviewBrief(inPlan, review),
+    "review-repair": reviewBrief(inPlan, {
+      ...review,
+      flags: [],
+      earlier: [],
+      repair: {
+        approved: "a99407e",
+        conflicts: ["api.ts"],
+        diff: [{ ...review.diff[0], patch: "-<<<<<<<\n theirs\n-=======\n new\n->>>>>>>\n" }],
+      },
+    }),
     "review-full": reviewBrief(inPlan, {
       ...review,
       flags: [],

@@ -3,11 +3,9 @@ import { together } from "../../../briefs/common/together.js";
 import type { FileDiff } from "../../../briefs/roles/review-diff.js";
 import type { LineEvent, Work } from "../../../machines/line.js";
 import type { Runner } from "../../../runners/runner.js";
-import { filePatches } from "../../base/git/diff.js";
 import { editTree } from "../../base/git/edit-tree.js";
-import { isProse, isTestFile, looksGenerated } from "../../base/git/file-kinds.js";
+import { isProse, isTestFile } from "../../base/git/file-kinds.js";
 import { linksIn } from "../../base/git/links.js";
-import { merge } from "../../base/git/merge.js";
 import type { Repository } from "../../base/git/repository.js";
 import { whilePinned } from "../../base/ledger/while-pinned.js";
 import { rigorOf } from "../../work/agents.js";
@@ -16,6 +14,7 @@ import type { RepoContext } from "../context.js";
 import { throughLinks } from "../evidence/through-links.js";
 import { checkOf, judgedFrom, redEvent } from "../gates/own-gates.js";
 import type { WaitsOnTrain } from "../train/rider.js";
+import { changedSince, diffOf, repairOf } from "./review-diffs.js";
 import { runSession, type SessionEnd, taskOf } from "./session.js";
 import { checkVerdict, type RequiredEvidence } from "./verdict.js";
 
@@ -88,6 +87,7 @@ async function askReviewer(
       baseline,
       commit: work.commit,
       diff,
+      repair: await repairOf(place, id, work, diff),
       gates: line.gates,
       pendingGates: line.pendingGates,
       flags: line.flags.map(({ text }) => text),
@@ -122,20 +122,4 @@ async function withBaselineInstructions(repo: Repository, baseline: string, comm
     commit,
     edited.map(({ path, before }) => ({ path, ...(before && { after: before }) })),
   );
-}
-
-/** What the builder did after the last review, without what other lines merged in the meantime. */
-async function changedSince(place: RepoContext, reviewed: string | undefined, work: Work): Promise<FileDiff[]> {
-  if (!reviewed) return [];
-  const { repo } = place;
-  const base = (await repo.resolve(`${reviewed}^`)) ?? work.baseline;
-  const before =
-    reviewed === work.baseline ? reviewed : (await merge(repo, { base, ours: work.baseline, theirs: reviewed })).tree;
-  return diffOf(place, before, work.commit);
-}
-
-async function diffOf({ repo, run }: RepoContext, from: string, to: string): Promise<FileDiff[]> {
-  const isMadeAgain = matcher(Object.keys(run.settings.regenerate));
-  const files = await filePatches(repo, from, to);
-  return files.map((file) => ({ ...file, isGenerated: isMadeAgain(file.path) || looksGenerated(file.path) }));
 }
