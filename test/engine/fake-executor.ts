@@ -60,6 +60,8 @@ export function fakeExecutor(repo: Repository, script: Script) {
     },
     generate: () => Promise.reject(new Error("These tests have no generators.")),
     salvage: async (ref) => ({ commit: await repo.pinned(ref), inOtherRepos: [] }),
+    isSlowToPrepare: false,
+    readySpares: () => {},
     recover: async () => {},
     readNotes: async () => "",
     writeNotes: () => {},

@@ -127,9 +127,8 @@ export function buildFacts(place: RepoContext, id: string): BuildBriefFacts {
     redBefore: record.redBaseline?.isMended === false ? record.redBaseline.command : undefined,
     reserved: settings.reserved,
     allow: settings.permissions === "confined" ? settings.allow : [],
-    neighbours: run.ordered.filter(
-      (other) =>
-        other.owns.length > 0 && other.repo === spec.repo && run.line(other.id).holding && !own.includes(other),
+    neighbours: run.index.holding.filter(
+      (other) => other.owns.length > 0 && other.repo === spec.repo && !own.includes(other),
     ),
     handOffs: spec.after.map((before) => ({ ...run.spec(before), summary: run.line(before).report?.summary })),
     lessons: record.lessons,
