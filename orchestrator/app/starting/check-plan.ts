@@ -55,7 +55,8 @@ export async function checkPlan(file: string, repo: Repository, ledger: Ledger |
   }
   try {
     // Whichever built-in runner `run` finds is fine.
-    new Agents(repo.root, () => ({ ...settings, runner: settings.runner.filter(Boolean) })).requireRunners(plan.lines);
+    const named = { ...settings, runner: settings.runner.filter(Boolean) };
+    new Agents(repo.root, () => named).requireRunners(plan.lines);
   } catch (error) {
     // A plan may be checked on one machine and run on another.
     if (!(error instanceof UserError) || error.code !== "runner-not-found") throw error;
