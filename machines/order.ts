@@ -3,7 +3,7 @@ import type { LineSpec } from "../briefs/plans/plan.js";
 type Node = Pick<LineSpec, "id" | "after">;
 
 /** Each line after all that it depends on, and otherwise in the plan's order. The plan has no cycle. */
-export function dependencyOrder<Spec extends Node>(specs: Spec[]): Spec[] {
+function dependencyOrder<Spec extends Node>(specs: Spec[]): Spec[] {
   const dependents = dependentsOf(specs);
   const unmet = new Map(specs.map((spec) => [spec.id, new Set(spec.after).size]));
   const order = specs.filter((spec) => spec.after.length === 0);

@@ -29,6 +29,16 @@ async function halfDelivered() {
   return repo;
 }
 
+test("no new run starts from half a delivery", async () => {
+  const repo = await halfDelivered();
+
+  const refused = await repo.autobuild("Add more");
+  await repo.autobuild("deliver");
+
+  expect([refused.exitCode, refused.stderr]).toEqual([2, expect.stringContaining("first: autobuild deliver")]);
+  expect(repo.git("ls-files", "--others").split("\n")).toEqual(NAMES);
+});
+
 test("half a delivery that the user has cleared away is delivered whole", async () => {
   const repo = await halfDelivered();
   repo.git("clean", "-fq");

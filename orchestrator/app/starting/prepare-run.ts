@@ -23,7 +23,13 @@ import { withFrontBranch } from "../../features/delivery/commits/choose-branch.j
 import { Agents } from "../../work/agents.js";
 import { openPlace } from "./open-place.js";
 import { findOwnWork } from "./own-work.js";
-import { checkMilestone, refuseMovedLines, refuseNewBase, refuseUngatedMutations } from "./refusals.js";
+import {
+  checkMilestone,
+  refuseHalfDelivered,
+  refuseMovedLines,
+  refuseNewBase,
+  refuseUngatedMutations,
+} from "./refusals.js";
 import { loadRepos, withReposResolved } from "./repositories.js";
 import { allDone, missingPlan, partForFront, type RequestedWork, readRequestedWork } from "./requested-work.js";
 import { findResumable } from "./resumable.js";
@@ -46,6 +52,7 @@ export async function prepareRun(
       ? undefined
       : (named ?? (ledger && findResumable(ledger, repo.root, requested, options.front)));
   const resumed = find(ledgers.existing());
+  if (!resumed) refuseHalfDelivered(ledgers.existing(), repo.root);
   if (!resumed && requested.plan?.lines.length === 0) throw allDone(requested);
   const known = resumed && requested.resume && ledgers.open().of(resumed.id).lines();
   if (known) requested.plan = requested.resume?.(known.map(({ spec }) => spec));

@@ -1,10 +1,16 @@
+import { existsSync } from "node:fs";
 import { basename } from "node:path";
+import { command, commandText } from "../../../briefs/common/advice.js";
 import { unknownName } from "../../../briefs/common/pick-name.js";
 import { UserError } from "../../../briefs/common/user-error.js";
 import type { LineSpec, Plan } from "../../../briefs/plans/plan.js";
 import type { Settings } from "../../../briefs/settings/settings.js";
 import type { SettingsLayer } from "../../../briefs/settings/settings-layer.js";
+import type { Ledger } from "../../base/ledger/ledger.js";
 import type { RunRecord } from "../../base/ledger/records.js";
+import { RunState } from "../../base/ledger/run-state.js";
+import { isLocked } from "../../base/storage/lock.js";
+import { journalOf } from "../../features/delivery/journal-of.js";
 import { isReviewed } from "../../work/agents.js";
 import { gatesOf } from "../../work/select-gates.js";
 
@@ -48,5 +54,18 @@ export function refuseMovedLines(
     code: "line-moved",
     problem: `The line "${moved.spec.id}" has work in ${moved.spec.repo ?? basename(record.checkout)}, so it cannot move to another repository.`,
     fix: "Give it a new id, which makes it a new line.",
+  });
+}
+
+/** A new run would take the half that a kill left in the checkout for the user's own edits. */
+export function refuseHalfDelivered(ledger: Ledger | undefined, checkout: string): void {
+  const id = ledger?.latest(checkout);
+  const rows = id === undefined ? undefined : ledger?.of(id);
+  if (!rows?.record().delivering || isLocked(rows.lockPath)) return;
+  if (!existsSync(journalOf(new RunState(rows), "delivery").file)) return;
+  throw new UserError({
+    code: "unfinished-operation",
+    problem: `The run ${id} was killed while it wrote to your files, and only a part of its change may be there.`,
+    fix: `Finish that first: ${commandText(command("deliver"))}`,
   });
 }
