@@ -46,7 +46,10 @@ export function storyOf(seed: number, mostLines: number) {
   }));
   /** The share of trees on which a gate is red once, for no reason. */
   const flakiness = oneOf(0, 0, 0.15);
-  return { seed, lines, settings, endings, flakiness, gateMs: oneOf(5, 60, 200), sessionMs: oneOf(5, 60, 200) };
+  const times = { gateMs: oneOf(5, 60, 200), sessionMs: oneOf(5, 60, 200) };
+  /** Whose file a red gate's output names. */
+  const redNames = oneOf("nobody", "the culprit", "any line");
+  return { seed, lines, settings, endings, flakiness, redNames, ...times };
 }
 
 /** The lines that must merge: those that are right in the end, and come after no line that never is. */

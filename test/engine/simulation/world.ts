@@ -94,8 +94,17 @@ export function worldOf(story: Story, repo: Repository) {
   const executor: Executor = {
     ...fakeExecutor(repo, {}).executor,
     session: (job, ...rest) => fakeExecutor(repo, { agent: agentOn(job.tree) }).executor.session(job, ...rest),
-    gates: (job, signal, onEvent) =>
-      fakeExecutor(repo, { gate: gateOn(job.commit, signal) }).executor.gates(job, signal, onEvent),
+    async gates(job, signal, onEvent) {
+      const result = await fakeExecutor(repo, { gate: gateOn(job.commit, signal) }).executor.gates(
+        job,
+        signal,
+        onEvent,
+      );
+      if (!result.failure || story.redNames === "nobody") return result;
+      const anyLine = story.lines[Math.floor(chance(story.seed, await repo.treeOf(job.commit)) * story.lines.length)];
+      const named = story.redNames === "the culprit" ? redLine(await read(job.commit)) : anyLine.id;
+      return { ...result, failure: { ...result.failure, output: `There is an error in ${named}.` } };
+    },
   };
   return { executor, read, redLine, passed, approved, trace, faults };
 }
