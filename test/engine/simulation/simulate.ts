@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { together } from "../../../briefs/common/together.js";
 import { composeRun } from "../../../orchestrator/app/compose.js";
+import { type Clock, systemClock } from "../../../orchestrator/base/clock.js";
 import type { RunLedger } from "../../../orchestrator/base/ledger/run-ledger.js";
 import { RunState } from "../../../orchestrator/base/ledger/run-state.js";
 import { POLL_MS } from "../../../orchestrator/base/storage/lock.js";
@@ -25,13 +26,14 @@ export async function simulate(seed: number, mostLines: number): Promise<void> {
   const project = await Project.open(tempRepo().root);
   onTestFinished(() => project.close());
   const { rows, parts } = await project.start({ plan: writePlan(story) });
+  const clock = fastClock(story.speed);
   const world = worldOf(story, parts.repo);
   const referee = refereeOf(story, world, parts.repo);
 
   async function control(ending?: Story["endings"][number]): Promise<void> {
     const stop = new AbortController();
     const isKilled = () => ending?.how === "kill" && stop.signal.reason === ENDED;
-    const run = new RunState(unwritableOnce(isKilled, rows));
+    const run = new RunState(unwritableOnce(isKilled, rows), clock);
     referee.watch(run);
     let events = 0;
     run.listen(() => {
@@ -57,6 +59,14 @@ export async function simulate(seed: number, mostLines: number): Promise<void> {
 
   const faults = await referee.verdict(new RunState(rows));
   expect(faults, [JSON.stringify(story), ...world.trace, ...faults].join("\n")).toEqual([]);
+}
+
+function fastClock(speed: number): Clock {
+  const start = Date.now();
+  return {
+    now: () => start + speed * (Date.now() - start),
+    sleep: (ms, signal) => systemClock.sleep(ms / speed, signal),
+  };
 }
 
 function writePlan({ lines, settings }: Story): string {

@@ -49,7 +49,9 @@ export function storyOf(seed: number, mostLines: number) {
   const times = { gateMs: oneOf(5, 60, 200), sessionMs: oneOf(5, 60, 200) };
   /** Whose file a red gate's output names. */
   const redNames = oneOf("nobody", "the culprit", "any line");
-  return { seed, lines, settings, endings, flakiness, redNames, ...times };
+  /** How much faster than real time the engine's clock runs. Only slow gates let reviews start early, or overrun. */
+  const speed = oneOf(1, 100, 100, 2_000);
+  return { seed, lines, settings, endings, flakiness, redNames, speed, ...times };
 }
 
 /** The lines that must merge: those that are right in the end, and come after no line that never is. */
