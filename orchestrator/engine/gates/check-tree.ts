@@ -74,7 +74,7 @@ export async function checkTree(
 async function checkIn(
   place: GateSet,
   changed: GateSet,
-  { commit, entering = [], blames, once, afterRed, onGate, signal }: TreeCheck,
+  { commit, entering = [], blames, once, afterRed, onGate, doOthersWait, signal }: TreeCheck,
   gates: StandingGate[],
   files: string[],
 ): Promise<TreeVerdict> {
@@ -85,7 +85,7 @@ async function checkIn(
   for (let needed = neededGates(gates, files, "landing"); ; ) {
     const blame = await judge(
       place,
-      { ...where, gates: needed, stage: "landing", lines: entering, once, onGate, signal },
+      { ...where, gates: needed, stage: "landing", lines: entering, once, onGate, doOthersWait, signal },
       blames,
     );
     if ("passes" in blame) return blame;

@@ -19,6 +19,8 @@ export interface RoundOptions {
   once?: boolean | undefined;
   /** This tree has had that red already, so the next one is final. */
   afterRed?: GateFailure | undefined;
+  /** Whether other lines wait for these gates, and would fail alike if the tip had gone red. */
+  doOthersWait?: (() => boolean) | undefined;
   /** Told when a gate starts and, with no command, when it has passed. */
   onGate?: ((command?: string) => void) | undefined;
 }

@@ -69,8 +69,8 @@ export class TipHealth {
       await abortable(Promise.allSettled(this.underWay), check.signal);
 
       const wasRedBefore = this.isRed && run.record.redBaseline?.command === failure.command;
-      const isSuspect =
-        (this.failing.get(failure.command)?.size ?? 0) > 1 && !wasRedBefore && round < OUTAGE_WAITS_MS.length;
+      const affectsOthers = (this.failing.get(failure.command)?.size ?? 0) > 1 || check.doOthersWait?.();
+      const isSuspect = affectsOthers && !wasRedBefore && round < OUTAGE_WAITS_MS.length;
       const tip = isSuspect ? await abortable(this.probe(failure.command), check.signal) : "green";
       if (tip === "green") return { failure, wasRedBefore };
       if (tip === "down") return { outage: failure };

@@ -21,7 +21,7 @@ export type Blame =
 export async function blame(
   place: RepoContext,
   cars: Stacked[],
-  { red, isFinal }: { red: RedVerdict; isFinal: boolean },
+  { red, isFinal, doOthersWait }: { red: RedVerdict; isFinal: boolean; doOthersWait(): boolean },
   signal: AbortSignal,
 ): Promise<Blame> {
   const { run, repo, health } = place;
@@ -36,7 +36,7 @@ export async function blame(
   if (!isFinal && !red.failure.timedOutAfter) {
     if (!isOwnTree && isOwnGate(red.failure)) {
       // The line's own tree serves as the repeat, and tells a fault of its own from a clash with others' work.
-      const alone = await health.judge({ ...own, once: true });
+      const alone = await health.judge({ ...own, once: true, doOthersWait });
       if ("outage" in alone) return { kind: "sent-back", event: redEvent(alone) };
       if ("failure" in alone && alone.failure.command === red.failure.command) {
         // A baseline that was ahead of the tip may hold a fault that its line has mended since.

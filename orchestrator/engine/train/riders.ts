@@ -30,8 +30,9 @@ export class Riders {
     return [...this.building].some((id) => !this.byId.has(id));
   }
 
-  get(id: string): Rider | undefined {
-    return this.byId.get(id);
+  get areSeveralBuilt(): boolean {
+    const joining = [...this.building].filter((id) => !this.byId.has(id) && !hasSession(this.place.run.line(id)));
+    return this.byId.size + joining.length > 1;
   }
 
   join(id: string, work: Work): Rider {

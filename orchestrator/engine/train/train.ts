@@ -178,15 +178,18 @@ export class Train implements WaitsOnTrain {
       const onGate = (command?: string): void => {
         gateRun.current = command === undefined ? undefined : { command, since: run.clock.now() };
       };
-      const verdict = await checkTree(this.place, { ...request, onGate, signal });
+      const doOthersWait = (): boolean => this.riders.areSeveralBuilt;
+      const verdict = await checkTree(this.place, { ...request, onGate, doOthersWait, signal });
       Object.assign(gateRun, { verdict, isFinal });
     });
   }
 
   private blame(cars: Stacked[], red: RedVerdict, isFinal: boolean): void {
     const { rider } = cars.at(-1) as Stacked;
+    // After a green prefix, the tip is known to work.
+    const doOthersWait = (): boolean => cars.length === 1 && this.riders.areSeveralBuilt;
     this.inLane(cars, async (gateRun, signal) => {
-      const found = await blame(this.place, cars, { red, isFinal }, signal);
+      const found = await blame(this.place, cars, { red, isFinal, doOthersWait }, signal);
       if (found.kind === "green") {
         this.runs.forgetReds();
         gateRun.verdict = found.verdict;

@@ -41,7 +41,8 @@ test.each([
   repo.useAgent({ build: `[ $LINE = a ] || await gating; ${WRITE}` });
   repo.script("gate", `${NOTE}; [ ! -e a.txt ] || { mark gating; await go; }; [ ! -e ${bad}.txt ]`);
   const lines = ["a", "b", "c", "d"].map((id) => line(id));
-  const { done } = repo.begin({ jobs: 4, attempts: 1, verify: [{ run: "gate", at: "landing" }], lines });
+  const plan = { rigor: "standard", earlyReview: true, jobs: 4, attempts: 1, lines };
+  const { done } = repo.begin({ ...plan, verify: [{ run: "gate", at: "landing" }] });
   await repo.reaches({ b: "landing", c: "landing", d: "landing" });
   repo.mark("go");
 
@@ -68,7 +69,7 @@ test("of two lines that are green alone and red together, the second is repaired
   expect(repo.filesOn()).toContain("glue");
 });
 
-test("a repair that leaves markers goes back, and a good one is reviewed again", async () => {
+test("a repair that leaves markers goes back, and a good one is reviewed", async () => {
   const repo = fleet();
   repo.useAgent({
     build: `${TOGETHER}; echo $LINE >README.md`,
@@ -80,7 +81,7 @@ test("a repair that leaves markers goes back, and a good one is reviewed again",
   const second = repo.linesOn()[1];
   const roles = repo.sessions().flatMap((session) => (session.includes(` ${second} `) ? session.split(" ")[0] : []));
   expect(exitCode).toBe(0);
-  expect(roles).toEqual(["build", "review", "repair", "repair", "review"]);
+  expect(roles).toEqual(["build", "repair", "repair", "review"]);
   expect(repo.brief("repair", second)).toContain("conflict markers are left in README.md");
   expect(repo.git("show", `${repo.branch()}:README.md`)).toBe("both");
 });

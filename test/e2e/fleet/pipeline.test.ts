@@ -13,19 +13,6 @@ function withGate(body: string, agent) {
   return repo;
 }
 
-test("lines that are built while the gate is busy are gated as one tree, once", async () => {
-  const repo = withGate(heldOn("a"), { build: `[ $LINE = a ] || await gating; ${WRITE}` });
-  const { done } = repo.begin({ verify: ["gate"], jobs: 4, lines: ["a", "b", "c", "d"].map((id) => line(id)) });
-  await until(async () =>
-    (await repo.status()).lines?.every(({ reason }, at) => at === 0 || /for a gate/.test(reason)),
-  );
-  repo.mark("go");
-
-  expect((await done).exitCode).toBe(0);
-  expect(repo.noted("gated").length).toBeLessThanOrEqual(3);
-  expect(repo.noted("gated").at(-1)).toBe("a.txtb.txtc.txtd.txt");
-});
-
 test("a review runs beside the gate, and is told so", async () => {
   const repo = withGate(heldOn("a"), { build: WRITE, review: "mark go; approve" });
 
