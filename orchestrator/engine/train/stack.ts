@@ -25,6 +25,11 @@ export class Stack {
     );
   }
 
+  /** Whether the cars stand on the tip, and are the first of these riders. */
+  begins(riders: Rider[]): boolean {
+    return this.cars.length > 0 && this.has(riders.slice(0, this.cars.length));
+  }
+
   /** Stacks riders up to the first that does not merge cleanly. That one gets a verdict, or stands aside. */
   async rebuild(riders: Rider[], signal: AbortSignal, onError: (rider: Rider, error: unknown) => void): Promise<void> {
     const base = this.place.run.record.tip;

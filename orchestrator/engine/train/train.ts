@@ -88,7 +88,9 @@ export class Train implements WaitsOnTrain {
     this.runs.prune();
     this.runs.endOverruns(riding.length);
     if (!this.stack.has(riding)) this.restack(riding);
-    if (this.isBusyWith("stacking")) return false;
+    const isStacking = this.isBusyWith("stacking");
+    // Lines may arrive faster than they are stacked, so the cars that are there go on without them.
+    if (isStacking && !this.stack.begins(riding)) return false;
 
     const runs = this.runs.forPrefixes(this.stack.cars);
     const cars = this.describe(runs);
@@ -96,7 +98,7 @@ export class Train implements WaitsOnTrain {
       isGateFree: this.freeLane() !== undefined,
       isLanding: this.isBusyWith("landing"),
       isTipRed: this.place.health.isRed,
-      areMoreComing: this.riders.areMoreComing,
+      areMoreComing: isStacking || this.riders.areMoreComing,
     });
     if (move) this.make(move, runs);
     else this.answerWaiters(runs, lastGreen(cars));
