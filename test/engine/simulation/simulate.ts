@@ -47,12 +47,16 @@ export async function simulate(seed: number, mostLines: number): Promise<void> {
       await controller.recover();
       await together([controller.drive({ staysUp: false }), context.repos[0].health.checkBaseline(stop.signal)]);
     };
-    const timer = setTimeout(() => stop.abort(new Error("The run did not end.")), LONGEST_RUN_MS);
+    let timer: NodeJS.Timeout;
+    const overdue = new Promise((resolve) => {
+      timer = setTimeout(resolve, LONGEST_RUN_MS);
+    }).then(() => world.faults.push("The run did not end."));
     const ticks = setInterval(() => controller.poll([]), POLL_MS);
-    await drive().catch((error) => stop.abort(error));
+    await Promise.race([drive().catch((error) => stop.abort(error)), overdue]);
     clearInterval(ticks);
     clearTimeout(timer);
     if (stop.signal.aborted && stop.signal.reason !== ENDED) world.faults.push(stop.signal.reason.stack);
+    stop.abort(ENDED);
   }
 
   for (const ending of [...story.endings, undefined]) await control(ending);
