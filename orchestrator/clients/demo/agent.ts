@@ -18,9 +18,9 @@ async function say(text: string): Promise<void> {
   await delay(pauseMs);
 }
 
-async function build(): Promise<object> {
+async function build(isRework: boolean): Promise<object> {
   const turns = TURNS[line] ?? [];
-  const turn = turns[Number(attempt) - 1] ?? turns.at(-1);
+  const turn = isRework ? turns.at(-1) : turns[0];
   if (!turn) return { question: "I am only a script, and this line is not in it. Run it with a real agent?" };
   await say("read the brief");
   for (const [path, text] of Object.entries(turn.files)) {
@@ -32,11 +32,12 @@ async function build(): Promise<object> {
 }
 
 /** Keeps both sides of the README's list. A conflict can meet a rework as well as a repair. */
-async function resolveConflict(): Promise<void> {
+async function resolveConflict(): Promise<boolean> {
   const readme = readFileSync("README.md", "utf8");
-  if (!readme.includes("<<<<<<<")) return;
+  if (!readme.includes("<<<<<<<")) return false;
   await say("resolve the conflict in README.md");
   writeFileSync("README.md", readme.replace(/^\|{7}[^=]*|^(<{7}|={7}|>{7}).*\n/gm, ""));
+  return true;
 }
 
 async function review(): Promise<object> {
@@ -51,8 +52,11 @@ async function review(): Promise<object> {
 
 async function work(): Promise<object> {
   if (role === "review") return review();
-  await resolveConflict();
-  return role === "repair" ? { summary: TURNS[line]?.at(-1)?.summary } : build();
+  const hadConflict = await resolveConflict();
+  // A conflict goes to repair before any gate or review, so a repair's later attempts may be for those.
+  return role === "repair" && hadConflict
+    ? { summary: TURNS[line]?.[0]?.summary }
+    : build(role === "repair" || attempt !== "1");
 }
 
 writeFileSync(resultPath, JSON.stringify({ ...(await work()), costUsd: 0 }));
