@@ -14,7 +14,7 @@ export class RunningSteps {
   private readonly released = new Set<string>();
   private readonly listeners = new Set<(ids: string[]) => void>();
 
-  constructor(stop: AbortSignal) {
+  constructor(private readonly stop: AbortSignal) {
     stop.addEventListener("abort", () => {
       for (const { abort } of this.steps.values()) abort.abort(stop.reason);
     });
@@ -36,6 +36,8 @@ export class RunningSteps {
   /** `work` must not fail. `onEnd` is called once its line is free again. */
   start(id: string, work: (signal: AbortSignal) => Promise<unknown>, onEnd: () => void): void {
     const abort = new AbortController();
+    // A listener may stop the run in the middle of the turn that starts this step.
+    if (this.stop.aborted) abort.abort(this.stop.reason);
     const done = work(abort.signal).finally(() => {
       this.steps.delete(id);
       onEnd();

@@ -78,7 +78,7 @@ export class Train implements WaitsOnTrain {
 
   /** Starts whatever is due. Call it after each change, and several times a second. */
   advance(): void {
-    while (this.takeStep());
+    while (!this.driver.signal.aborted && this.takeStep());
   }
 
   /** Makes one move, and tells whether there may be another. */
