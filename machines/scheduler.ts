@@ -57,8 +57,10 @@ export function schedule(board: Board): string[] {
   const pass = new SchedulingPass(board);
   const started = new Set<string>();
   // Work that is under way comes first: it is nearest to merging, and holds paths that others wait for.
-  for (const candidates of [pass.index.holding, pass.index.candidates(() => pass.isFull())]) {
+  const last = reviewsThatCanWait(board, pass.index);
+  for (const candidates of [pass.index.holding, pass.index.candidates(() => pass.isFull()), last]) {
     for (const spec of candidates) {
+      if (candidates !== last && last.includes(spec)) continue;
       const line = board.lines.get(spec.id);
       if (!line || !isQueued(line) || (needsJob(spec, line) && pass.isFull())) continue;
       if (pass.working.has(spec.id) || board.busy?.has(spec.id) || started.has(spec.id)) continue;
@@ -83,6 +85,16 @@ export function schedule(board: Board): string[] {
     started.add(spec.id);
   }
   return [...started];
+}
+
+/** The plan's last builds go before the reviews that nothing waits for, since those can still run beside the last gate. */
+function reviewsThatCanWait({ lines, jobs, conditions }: Board, { queued, holding }: LineIndex): LineSpec[] {
+  if (!conditions?.settings.earlyReview || queued.length > holding.length + jobs) return [];
+  const [reviews = [], unstarted = []] = ["review", "waiting"].map((state) =>
+    queued.filter(({ id }) => lines.get(id)?.state === state),
+  );
+  if (unstarted.length > jobs) return [];
+  return reviews.filter(({ id }) => !unstarted.some(({ after }) => after.includes(id)));
 }
 
 /** What each queued line waits for. One that could start at once has no entry. */

@@ -14,6 +14,9 @@ export interface GateRun {
   /** The tree, and the other repositories' tips beside it. */
   readonly key: string;
   readonly abort: AbortController;
+  readonly startedAt: number;
+  /** It looks into a red. */
+  isBlame?: boolean;
   /** The gate that is running. */
   current?: { command: string; since: number } | undefined;
   /** Unset while it runs. `overrun` counts as red, but blames nobody. */
@@ -35,7 +38,12 @@ export class GateRuns {
     const earlier = this.forPrefixes(cars).at(-1);
     if (earlier) this.forget(earlier);
     const key = (cars.at(-1)?.tree ?? "") + this.place.run.otherTips();
-    const run = { riders: cars.map(({ rider }) => rider), key, abort: new AbortController() };
+    const run = {
+      riders: cars.map(({ rider }) => rider),
+      key,
+      abort: new AbortController(),
+      startedAt: this.place.run.clock.now(),
+    };
     this.runs.push(run);
     return run;
   }
@@ -76,6 +84,19 @@ export class GateRuns {
   prune(): void {
     for (const run of this.runs) {
       if (!run.riders.some(({ left }) => left === "unmerged") && run.riders.some(({ left }) => !left)) continue;
+      run.abort.abort();
+      this.forget(run);
+    }
+  }
+
+  /** Ends the runs that began before the last of these cars had joined, unless a rejected line waits for them. */
+  endShorterThan(cars: Stacked[]): void {
+    const lastJoined = Math.max(...cars.map(({ rider }) => rider.joinedAt));
+    // After a red, shorter trees are gated on purpose.
+    if (this.runs.some(({ verdict, isBlame }) => isBlame || resultOf(verdict) === "red")) return;
+    for (const run of this.runs) {
+      if (run.verdict || run.startedAt >= lastJoined) continue;
+      if (run.riders.some(({ slow, waiter }) => slow || waiter?.patience === "result-if-begun")) continue;
       run.abort.abort();
       this.forget(run);
     }

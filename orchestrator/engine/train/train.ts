@@ -1,3 +1,4 @@
+import type { LineSpec } from "../../../briefs/plans/plan.js";
 import type { LineEvent, Work } from "../../../machines/line.js";
 import { type Car, lastGreen, type Move, nextMove } from "../../../machines/train.js";
 import type { RepoContext, RunContext } from "../context.js";
@@ -92,6 +93,7 @@ export class Train implements WaitsOnTrain {
     // Lines may arrive faster than they are stacked, so the cars that are there go on without them.
     if (isStacking && !this.stack.begins(riding)) return false;
 
+    if (this.isComplete && this.usualMs > HEAD_START_MS) this.runs.endShorterThan(this.stack.cars);
     const runs = this.runs.forPrefixes(this.stack.cars);
     const cars = this.describe(runs);
     const move = nextMove(cars, {
@@ -125,6 +127,13 @@ export class Train implements WaitsOnTrain {
         wasLeftOut: rider.wasLeftOut,
       };
     });
+  }
+
+  /** No line is left to build, so the run ends with the gate that has every car. */
+  private get isComplete(): boolean {
+    const { run } = this.place;
+    const isBuilt = ({ id }: LineSpec): boolean => run.line(id).state === "review";
+    return this.freeLane() === undefined && !this.riders.areMoreComing && run.index.queued.every(isBuilt);
   }
 
   private get usualMs(): number {
@@ -191,6 +200,7 @@ export class Train implements WaitsOnTrain {
     // After a green prefix, the tip is known to work.
     const doOthersWait = (): boolean => cars.length === 1 && this.riders.areSeveralBuilt;
     this.inLane(cars, async (gateRun, signal) => {
+      gateRun.isBlame = true;
       const found = await blame(this.place, cars, { red, isFinal, doOthersWait }, signal);
       if (found.kind === "green") {
         this.runs.forgetReds();
@@ -213,7 +223,6 @@ export class Train implements WaitsOnTrain {
   /** Runs gates on a prefix, as one of the `gateJobs`. A run that gets no verdict is forgotten. */
   private inLane(cars: Stacked[], work: (gateRun: GateRun, signal: AbortSignal) => Promise<void>): void {
     const gateRun = this.runs.begin(cars);
-    const startedAt = this.place.run.clock.now();
     this.driver.start(this.freeLane() as string, async () => {
       const { abort } = gateRun;
       const stop = (): void => abort.abort(this.driver.signal.reason);
@@ -221,7 +230,7 @@ export class Train implements WaitsOnTrain {
       try {
         if (await this.stack.exists(cars.at(-1))) await work(gateRun, abort.signal);
       } catch (error) {
-        if (!abort.signal.aborted) this.park(gateRun.riders, error, startedAt);
+        if (!abort.signal.aborted) this.park(gateRun.riders, error, gateRun.startedAt);
       } finally {
         this.driver.signal.removeEventListener("abort", stop);
         if (!gateRun.verdict) this.runs.forget(gateRun);
