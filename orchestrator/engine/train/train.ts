@@ -91,9 +91,9 @@ export class Train implements WaitsOnTrain {
     if (!this.stack.has(riding)) this.restack(riding);
     const isStacking = this.isBusyWith("stacking");
     // Lines may arrive faster than they are stacked, so the cars that are there go on without them.
-    if (isStacking && !this.stack.begins(riding)) return false;
+    if (isStacking && (!this.stack.begins(riding) || this.isComplete)) return false;
 
-    if (this.isComplete && this.usualMs > HEAD_START_MS) this.runs.endShorterThan(this.stack.cars);
+    if (this.usualMs > HEAD_START_MS && !this.freeLane() && this.isComplete) this.runs.endShorterThan(this.stack.cars);
     const runs = this.runs.forPrefixes(this.stack.cars);
     const cars = this.describe(runs);
     const move = nextMove(cars, {
@@ -133,7 +133,7 @@ export class Train implements WaitsOnTrain {
   private get isComplete(): boolean {
     const { run } = this.place;
     const isBuilt = ({ id }: LineSpec): boolean => run.line(id).state === "review";
-    return this.freeLane() === undefined && !this.riders.areMoreComing && run.index.queued.every(isBuilt);
+    return !this.riders.areMoreComing && run.index.queued.every(isBuilt);
   }
 
   private get usualMs(): number {
