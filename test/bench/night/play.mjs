@@ -9,7 +9,7 @@ import { BIN, project } from "../support.mjs";
 import { bounds, draw, REWORK } from "./shapes.mjs";
 
 const SEEDS = Number(process.env.NIGHT_SEEDS ?? 5);
-const AT_ONCE = Number(process.env.NIGHT_AT_ONCE ?? SEEDS);
+const AT_ONCE = Number(process.env.NIGHT_AT_ONCE ?? 1);
 /** A run is busiest as it starts, so those that go side by side start this far apart. */
 const STAGGER_MS = 1_300;
 const AGENT = fileURLToPath(new URL("agent.sh", import.meta.url));
