@@ -71,6 +71,9 @@ export class Riders {
       if (run.line(rider.id).isAhead && !run.spec(rider.id).after.every(isSupported))
         rider.verdict ??= { type: "deferred" };
       const isAside = rider.slow === "aside" || rider.behind?.some(({ id }) => riding.has(id));
+      // A step that waits with a rejection holds a job, which the riders in front may need for their reviews.
+      if (isAside && !rider.verdict && rider.waiter?.patience === "result-if-begun")
+        rider.waiter.resolve({ kind: "pending" });
       if (!rider.verdict && !isAside) riding.set(rider.id, rider);
     }
     return [...riding.values()];
