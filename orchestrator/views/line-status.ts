@@ -42,7 +42,7 @@ export interface LineStatus {
   observed: Review["observed"];
   /** Who approved the latest work: a runner, or "person". */
   approvedBy: string | null;
-  /** Its latest work has passed verify, so a person can approve it. */
+  /** Its latest work has passed the checks on the diff and failed no gate, so a person can approve it. */
   isVerified: boolean;
   /** It was sent back for a secret or a conflict marker, which `approve` overrules. */
   canOverrule: boolean;

@@ -51,7 +51,10 @@ export async function verify(
 
   // Work that will not land under this controller is gated alone. So is work whose tests are themselves to be judged.
   const staysOff = run.record.source.kind === "review" || (run.record.role === "build" && judge === "reviewer");
-  if (!staysOff) {
+  // On the train, work that is to wait for a person would have others start ahead of it. Its baseline must be sound.
+  const wouldMislead =
+    concerns.length > 0 && !work.isAhead && !health.isRed && run.ordered.some(({ after }) => after.includes(id));
+  if (!staysOff && !wouldMislead) {
     const mayReviewEarly = run.settings.earlyReview && rigor === "standard" && run.spec(id).mutations.length === 0;
     const outcome = await train.outcome(id, work, mayReviewEarly && !concerns.length ? "head-start" : "result", signal);
     if (outcome.kind === "sent-back") return outcome.event;
