@@ -40,7 +40,7 @@ export function mayGoAhead(spec: LineSpec, line: Line, facts: AheadFacts): boole
   // Mutations and new tests are judged on the line's own baseline, which must therefore be green.
   const needsGreenBaseline = spec.mutations.length > 0 || (spec.rigor ?? settings.rigor) === "full";
   const isNearBudget = settings.budgetUsd !== null && spentUsd >= BUDGET_SHARE * settings.budgetUsd;
-  if (spec.manual || needsGreenBaseline || isNearBudget) return false;
+  if (spec.manual || line.waitsForMerges || needsGreenBaseline || isNearBudget) return false;
   const isWithin = (id: string, depth: number): boolean => {
     const [before, its] = [facts.specOf(id), facts.lines.get(id)];
     if (!before || !its || depth > settings.ahead || !isBuilt(id) || !isLikelyToMerge(before, its)) return false;

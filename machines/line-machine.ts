@@ -76,7 +76,9 @@ const line = setup({
       contested: undefined,
       pendingGates: undefined,
       isAhead: undefined,
+      waitsForMerges: undefined,
     }),
+    waitForMerges: assign({ waitsForMerges: true }),
     refundRepair: assign(({ context: { used } }) => ({ used: { ...used, repair: used.repair - 1 } })),
     setNext: assign((_, next: Line["next"]) => ({ next })),
     useAttempt: assign(({ context }) => ({ used: count(context, 1) })),
@@ -317,6 +319,7 @@ export const lineMachine = line.createMachine({
       on: {
         briefed: { target: "spawned", actions: ["beginAttempt", "useAttempt"] },
         interrupted: { target: "waiting" },
+        deferred: { target: "waiting", actions: "waitForMerges" },
         excused,
         block,
       },

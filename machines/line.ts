@@ -160,6 +160,8 @@ export interface Line {
   isAhead?: boolean | undefined;
   /** It has been sent back since it last merged, so nothing starts ahead of its merge. */
   wasSentBack?: boolean | undefined;
+  /** It could not be set up on unmerged work, so it waits for the lines that it comes after to merge. */
+  waitsForMerges?: boolean | undefined;
   /** The paths on which it last conflicted. Until it has merged, no other repair of them starts. */
   contested?: string[] | undefined;
   /** The commit that passed the checks on the diff, and on which no gate has been red. */
@@ -188,7 +190,7 @@ export interface Line {
 
 export type LineEvent =
   | { type: "start"; isAhead?: boolean | undefined }
-  /** A line that it started ahead of is no longer about to merge, so its finished work waits for that one. */
+  /** A line that it started ahead of is no longer about to merge, or its work gives no worktree, so it waits for that one. */
   | { type: "deferred" }
   | { type: "briefed"; attempt: Attempt }
   | { type: "launched" }

@@ -15,6 +15,9 @@ import { regenerateAfterRepair } from "../landing/after-repair.js";
 import { putOnTip } from "../landing/combine.js";
 import { taskOf } from "./session.js";
 
+/** The unmerged lines that a line was to start on do not merge onto the tip by themselves. */
+export class EarlierLinesConflict extends Error {}
+
 /** Where a line's next attempt starts: at the tip, with its earlier work merged onto it. */
 export async function prepareAttempt(
   place: RepoContext,
@@ -55,7 +58,8 @@ async function tipWithEarlierLines(place: RepoContext, id: string, signal: Abort
   let commit = run.record.tip;
   for (const work of linesPassed(run, id).flatMap((before) => run.line(before.id).work ?? [])) {
     const { tree, conflicts } = await putOnTip(place, work, commit, signal);
-    if (conflicts.length > 0) throw new Error(`The lines that it comes after conflict in ${listSome(conflicts)}.`);
+    if (conflicts.length > 0)
+      throw new EarlierLinesConflict(`The lines that it comes after conflict in ${listSome(conflicts)}.`);
     commit = await repo.commit({ tree, parents: [commit], message: "Work that is about to merge" });
   }
   return commit;

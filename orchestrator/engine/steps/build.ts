@@ -10,7 +10,7 @@ import type { Saved } from "../../work/executor.js";
 import { setupBlock, unsavedBlock } from "../blocks.js";
 import type { RepoContext } from "../context.js";
 import { scopeOf } from "../evidence/scope.js";
-import { buildFacts, describeWork, prepareAttempt } from "./attempt.js";
+import { buildFacts, describeWork, EarlierLinesConflict, prepareAttempt } from "./attempt.js";
 import { runSession, type SessionEnd } from "./session.js";
 
 const LONGEST_TEXT = 4_000;
@@ -20,8 +20,13 @@ const MOST_LESSONS = 20;
 
 /** Takes a line from `brief` to the end of its session. */
 export async function build(place: RepoContext, id: string, signal: AbortSignal): Promise<void> {
-  // The first look at a large tree's links takes a while, so it goes on beside the checkout.
-  await together([runAttempt(place, id, signal), linksIn(place.repo, place.run.record.tip)]);
+  try {
+    // The first look at a large tree's links takes a while, so it goes on beside the checkout.
+    await together([runAttempt(place, id, signal), linksIn(place.repo, place.run.record.tip)]);
+  } catch (error) {
+    if (!(error instanceof EarlierLinesConflict)) throw error;
+    place.run.send(id, { type: "deferred" });
+  }
 }
 
 async function runAttempt(place: RepoContext, id: string, signal: AbortSignal): Promise<void> {
@@ -45,6 +50,8 @@ async function runAttempt(place: RepoContext, id: string, signal: AbortSignal): 
   });
   if (result.kind === "setup-failed") {
     signal.throwIfAborted();
+    // Unmerged work may be what breaks setup, and its own line is the one to mend that.
+    if (attempt.isAhead) return void run.send(id, { type: "deferred" });
     return void run.send(id, { type: "block", block: setupBlock(result.failure) });
   }
 
