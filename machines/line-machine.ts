@@ -39,6 +39,7 @@ const line = setup({
     isBlockedBy: ({ context }, kind: string) => context.block?.kind === kind,
     isJudgedBy: ({ event }, judge: string) => event.type === "verified" && event.judge === judge,
     asksQuestion: ({ event }) => event.type === "built" && event.report.question !== undefined,
+    buildsAgain: ({ event }) => event.type === "deferred" && Boolean(event.buildsAgain),
     hasAttemptsLeft: ({ context }) => context.used[context.role] < context.limit,
     hasRepairsLeft: ({ context }) => context.used.repair < context.limit,
     isNewConflict: ({ context, event }) =>
@@ -274,7 +275,10 @@ const whileJudged = {
     { guard: "hasRepairsLeft", target: "waiting", actions: ["needRepair", "noteSetback"] },
     { target: "failed", actions: ["needRepair", "noteSetback"] },
   ],
-  deferred: { target: "waiting" },
+  deferred: [
+    { guard: "buildsAgain", target: "waiting", actions: ["refundAttempt", "waitForMerges", when("setNext", "build")] },
+    { target: "waiting" },
+  ],
   block,
   drop,
   claim,

@@ -160,7 +160,7 @@ export interface Line {
   isAhead?: boolean | undefined;
   /** It has been sent back since it last merged, so nothing starts ahead of its merge. */
   wasSentBack?: boolean | undefined;
-  /** It could not be set up on unmerged work, so it waits for the lines that it comes after to merge. */
+  /** Starting on unmerged work came to nothing, so it waits for the lines that it comes after to merge. */
   waitsForMerges?: boolean | undefined;
   /** The paths on which it last conflicted. Until it has merged, no other repair of them starts. */
   contested?: string[] | undefined;
@@ -191,7 +191,7 @@ export interface Line {
 export type LineEvent =
   | { type: "start"; isAhead?: boolean | undefined }
   /** A line that it started ahead of is no longer about to merge, or its work gives no worktree, so it waits for that one. */
-  | { type: "deferred" }
+  | { type: "deferred"; buildsAgain?: boolean }
   | { type: "briefed"; attempt: Attempt }
   | { type: "launched" }
   | { type: "built"; work: Work; report: Report }

@@ -76,3 +76,25 @@ test("rejected work that stands aside does not keep its job until the lines befo
   expect(fleet.states()).toEqual({ a: "merged", b: "blocked" });
   expect(fleet.run.line("b").reviews).toMatchObject([{ verdict: "reject" }]);
 });
+
+test("a line that found its job done by unmerged work looks again after the merge", async () => {
+  let isFirst = true;
+  const fleet = await engine(
+    { lines: [line("a"), line("b", { after: ["a"] })], jobs: 3, rigor: "standard" },
+    {
+      async agent({ line, brief }) {
+        if (line === "a" && brief.role === "review" && isFirst) {
+          await fleet.when(() => fleet.run.line("b").work && ["waiting", "landing"].includes(fleet.states().b));
+          isFirst = false;
+          return { result: { verdict: "reject", findings: [{ text: "That is b's job." }] } };
+        }
+        const isDoneByA = line === "b" && brief.role === "build" && fleet.states().a !== "merged";
+        return isDoneByA ? { result: { unchanged: "a has done it" } } : undefined;
+      },
+    },
+  );
+  await fleet.drive();
+
+  expect(await fleet.filesOnTip()).toEqual(["a", "b"]);
+  expect(fleet.run.line("b")).toMatchObject({ state: "merged", used: { build: 1 } });
+});

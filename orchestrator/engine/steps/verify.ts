@@ -30,6 +30,8 @@ export async function verify(
     const since = run.ledger.sessions(id).at(-1)?.startedAt ?? run.clock.now();
     return { type: "faulted", setback: nothingChanged(await tripwire.editedSince(since)) };
   }
+  // The unmerged work that left it nothing to do may yet be sent back.
+  if (isEmpty && work.isAhead) return { type: "deferred", buildsAgain: true };
   const from = judgedFrom(run, work);
   const gates = [...standingGates(run), ...run.spec(id).verify].map((gate) => gate.run);
   const [inspection, scope] = await together([
