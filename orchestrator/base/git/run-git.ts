@@ -79,7 +79,7 @@ export function nameOf(args: string[]): string {
 let current: { launcher: ShellLauncher; env: string } | undefined;
 
 /** Shells keep the environment that they started with, so a change to ours calls for new ones. */
-function currentLauncher(): ShellLauncher {
+export function currentLauncher(): ShellLauncher {
   const env = JSON.stringify(process.env);
   if (current?.env === env) return current.launcher;
   current?.launcher.close();

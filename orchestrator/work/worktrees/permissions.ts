@@ -1,9 +1,8 @@
-import { execFile } from "node:child_process";
 import { chmodSync, lstatSync, mkdirSync, rmdirSync, type Stats, statSync } from "node:fs";
 import { join } from "node:path";
 import { statsOf } from "../../base/git/on-disk.js";
 import { isWithin } from "../../base/git/paths.js";
-import { splitNul } from "../../base/git/run-git.js";
+import { currentLauncher, splitNul } from "../../base/git/run-git.js";
 import { remove } from "./remove.js";
 
 /** `find` compares every name with each skipped path, so only this many `prepared` paths are skipped. */
@@ -51,23 +50,25 @@ export class Permissions {
   }
 
   /** `find` takes a third of Node's time for this walk, and does not hold up other lines meanwhile. */
-  private findUnusual(prepared: ReadonlySet<string>): Promise<string[]> {
+  private async findUnusual(prepared: ReadonlySet<string>): Promise<string[]> {
     const { mode, uid } = this.usual();
     const not = (mask: number): string[] => ["!", "-perm", (mode & mask).toString(8)];
     const skipped = [...prepared].sort((a, b) => a.length - b.length).slice(0, MOST_SKIPPED);
+    const top = `${this.root}/.`;
     const args = [
-      [".", "(", "-name", ".git"],
-      ...skipped.map((path) => ["-o", "-path", `./${path.replace(/[\\*?[]/g, "\\$&")}`]),
+      [top, "(", "-name", ".git"],
+      ...skipped.map((path) => ["-o", "-path", `${top}/${path}`.replace(/[\\*?[]/g, "\\$&")]),
       [")", "-prune", "-o", "!", "-user", String(uid), "-print0", "-prune"],
       ["-o", "(", "-type", "d", ...not(0o7777), "-o", "-type", "f", ...not(0o666), ...not(0o777), ")", "-print0"],
     ].flat();
-    return new Promise((resolve, reject) => {
-      execFile("find", args, { cwd: this.root, maxBuffer: Number.POSITIVE_INFINITY }, (error, stdout) => {
-        // It exits with 1 when it cannot enter a folder, which it has then listed.
-        if (error && error.code !== 1) reject(error);
-        else resolve(splitNul(stdout).map((path) => path.replace(/^\.\//, "")));
-      });
+    const { exitCode, stdout, stderr } = await currentLauncher().run({
+      name: "find",
+      argv: ["find", ...args],
+      env: {},
     });
+    // It exits with 1 when it cannot enter a folder, which it has then listed.
+    if (exitCode > 1) throw new Error(`find failed: ${stderr}`);
+    return splitNul(stdout.toString()).map((path) => path.slice(top.length + 1) || ".");
   }
 
   /** A new folder shows the mode and the owner that this disk gives, whatever the umask, its ACLs or its mount say. */
