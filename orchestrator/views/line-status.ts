@@ -42,7 +42,7 @@ export interface LineStatus {
   observed: Review["observed"];
   /** Who approved the latest work: a runner, or "person". */
   approvedBy: string | null;
-  /** Its latest work has passed the checks on the diff and failed no gate, so a person can approve it. */
+  /** Its latest work has passed the checks on the diff, and the gates. */
   isVerified: boolean;
   /** It was sent back for a secret or a conflict marker, which `approve` overrules. */
   canOverrule: boolean;
@@ -90,7 +90,7 @@ export function lineStatus(
     ),
     observed: review?.observed ?? [],
     approvedBy: review?.verdict === "approve" && review.commit === work?.commit ? review.by : null,
-    isVerified: work !== undefined && line.verified === work.commit,
+    isVerified: work !== undefined && line.verified === work.commit && !line.pendingGates?.length,
     canOverrule: openFindings(line).length > 0,
     assumptions: report?.assumptions ?? [],
     ideas: report?.ideas ?? [],

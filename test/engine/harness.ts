@@ -53,6 +53,7 @@ export async function engine(plan: object, script: Script = {}) {
     clock,
     requests,
     gateRuns,
+    stop,
     /** Gates the baseline beside the first sessions, and resolves when nothing more can be done. */
     drive() {
       const work = [controller.drive({ staysUp: false }), context.repos[0].health.checkBaseline(stop.signal)];

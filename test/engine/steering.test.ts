@@ -94,3 +94,16 @@ test("a plan that cannot be carried out changes no line", async () => {
 
   expect([answer.refused.code, fleet.run.ordered]).toEqual(["bad-plan-change", [a, b]]);
 });
+
+test("a stop that comes while lines are being started ends them all", async () => {
+  const fleet = await engine(
+    { lines: [line("a"), line("b")] },
+    { agent: (_, signal) => aborted(signal).then(() => ({})) },
+  );
+  fleet.run.listen(() => fleet.stop.abort(new Error("Stopped")));
+
+  await expect(fleet.drive()).rejects.toThrow("Stopped");
+
+  await fleet.when(() => Object.values(fleet.states()).every((state) => state === "waiting"));
+  expect(fleet.requests).toEqual([]);
+});

@@ -43,6 +43,7 @@ function eventsFor(line: Omit<Line, "state">): LineEvent[] {
     { type: "built", work, report },
     { type: "built", work, report: { ...report, question: "Which?" } },
     { type: "crashed", work, report, setback },
+    { type: "deferred", buildsAgain: true },
     { type: "bounced", setback: { ...setback, kind: "conflict", conflicts: ["file"] } },
     { type: "interrupted", work },
     verdict(line.work?.commit, "approve"),

@@ -23,6 +23,17 @@ test("a review runs beside the gate, and is told so", async () => {
   expect(repo.noted("gated")).toEqual(["a.txt"]);
 });
 
+test("work that is approved is not called verified while its gate runs", async () => {
+  const repo = withGate(heldOn("a"), { build: WRITE });
+  const { done } = repo.begin({ ...STANDARD, verify: ["gate"], lines: [line("a")] });
+
+  const { lines, delivered } = await repo.reaches({ a: "landing" });
+  repo.mark("go");
+
+  expect([lines[0].isVerified, lines[0].gates, delivered]).toEqual([false, [], false]);
+  expect((await done).json.lines[0].isVerified).toBe(true);
+});
+
 test("a red gate ends the review", async () => {
   const repo = withGate(`${heldOn("a")}; [ ! -e a.txt ]`, { build: WRITE, review: "mark go; await never" });
 
