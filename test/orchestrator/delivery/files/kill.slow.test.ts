@@ -13,8 +13,8 @@ afterEach(closeAll);
 
 const DELIVER = `
   import { deliverFiles } from "./orchestrator/features/delivery/files/deliver-files.js";
-  import { locate } from "./orchestrator/git/locate.js";
-  import { Repository } from "./orchestrator/git/repository.js";
+  import { locate } from "./orchestrator/base/git/locate.js";
+  import { Repository } from "./orchestrator/base/git/repository.js";
   await deliverFiles(new Repository(await locate(".")), JSON.parse(process.argv[2]));
   setInterval(() => {}, 1000);
 `;
