@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { watch } from "node:fs";
-import { join } from "node:path";
+import { symlinkSync, watch } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { build } from "esbuild";
 import { afterEach, expect, test } from "vitest";
 import { recoverFiles } from "../../../../orchestrator/features/delivery/files/deliver-files.js";
@@ -25,7 +25,8 @@ const many = (text: string) =>
 test.each(["d0", "d4", "d8"])("a delivery that gets kill -9 while it writes to %s is finished", async (folder) => {
   const outfile = join(tempFolder(), "deliver.mjs");
   const stdin = { contents: DELIVER, resolveDir: process.cwd() };
-  await build({ stdin, outfile, bundle: true, platform: "node", format: "esm" });
+  await build({ stdin, outfile, bundle: true, platform: "node", format: "esm", packages: "external" });
+  symlinkSync(resolve("node_modules"), join(dirname(outfile), "node_modules"));
   const { user, repo, base, target, journal } = story(many("old"), many("new"));
   const expected = Object.entries(disk(user.root)).map(([path, file]) => [path, file.replace("old", "new")]);
 
