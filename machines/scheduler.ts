@@ -34,6 +34,8 @@ export interface Board {
   conditions?: Conditions;
   /** What starting ahead needs to know. Unset where no line may. */
   ahead?: Pick<AheadFacts, "built" | "specOf"> | undefined;
+  /** So much finished work waits for the gates that no further line should be built yet. */
+  isBacklogged?: boolean | undefined;
   /** Only sessions of this role may start. */
   role?: "build" | "review" | undefined;
 }
@@ -58,7 +60,11 @@ export function schedule(board: Board): string[] {
   const started = new Set<string>();
   // Work that is under way comes first: it is nearest to merging, and holds paths that others wait for.
   const last = reviewsThatCanWait(board, pass.index);
-  for (const candidates of [pass.index.holding, pass.index.candidates(() => pass.isFull()), last]) {
+  for (const candidates of [
+    pass.index.holding,
+    pass.index.candidates(() => board.isBacklogged || pass.isFull()),
+    last,
+  ]) {
     for (const spec of candidates) {
       if (candidates !== last && last.includes(spec)) continue;
       const line = board.lines.get(spec.id);
@@ -76,7 +82,7 @@ export function schedule(board: Board): string[] {
   const facts = { ...ahead, conditions, lines };
   const isReviewed = (spec: LineSpec): boolean => (spec.rigor ?? conditions.settings.rigor) !== "express";
   const reserved = pass.holders.filter((spec) => lines.get(spec.id)?.state === "verify" && isReviewed(spec)).length;
-  for (const spec of pass.index.candidates(() => pass.isFull(reserved))) {
+  for (const spec of pass.index.candidates(() => board.isBacklogged || pass.isFull(reserved))) {
     if (!spec.after.some((id) => ahead.built.has(id)) || board.busy?.has(spec.id) || started.has(spec.id)) continue;
     const line = lines.get(spec.id);
     if (line?.state !== "waiting" || (needsJob(spec, line) && pass.isFull(reserved))) continue;

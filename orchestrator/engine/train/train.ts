@@ -13,6 +13,9 @@ import { Stack, type Stacked } from "./stack.js";
 /** Gates that are done within this time go before the review, which spares paying for the review of red work. */
 const HEAD_START_MS = 1_000;
 
+/** Each turn reads every rider and each landing stacks them again, so builds wait rather than let a train grow on. */
+const MOST_RIDERS = 200;
+
 /** What the train needs of the controller that drives it. */
 export interface TrainDriver {
   /** Runs work in the background, unless some of that name is under way, and has `advance` called when it ends. */
@@ -42,6 +45,10 @@ export class Train implements WaitsOnTrain {
     this.riders = new Riders(place, context.steps);
     this.stack = new Stack(place);
     this.runs = new GateRuns(place);
+  }
+
+  get isBacklogged(): boolean {
+    return this.riders.all.length >= MOST_RIDERS;
   }
 
   get hasRiders(): boolean {
